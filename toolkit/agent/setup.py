@@ -1,0 +1,61 @@
+"""Everything that a turn runs with, and the requests that follow from it."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from toolkit.agent.events import Offered, RoundBegun
+from toolkit.agent.history import fit
+from toolkit.agent.turn import Turn
+from toolkit.i18n import t
+from toolkit.models.base import Model, Request
+from toolkit.models.shortlist import shortlist
+from toolkit.tools.tool import ToolResult
+from toolkit.tools.toolset import Toolset
+
+DEFAULT_MAX_ROUNDS = 5
+_MAX_REPLY_TOKENS = 4096
+
+
+def default_system_prompt() -> str:
+    return t("agent.system_prompt")
+
+
+@dataclass(frozen=True)
+class Setup:
+    model: Model
+    tools: Toolset
+    system_prompt: str = field(default_factory=default_system_prompt)
+    max_rounds: int = DEFAULT_MAX_ROUNDS
+    # The `trust_key` of each tool that the user always allows.
+    trusted: Collection[str] = frozenset()
+    # Results that a replay reuses, by the call's `signature`.
+    recorded: Mapping[str, ToolResult] = field(default_factory=dict)
+
+    def tools_for(self, prompt: str, earlier: Sequence[Turn] = ()) -> Toolset:
+        """The tools to offer: all of them, or a shortlist."""
+        return shortlist(self.tools, self.model, prompt, earlier[-1].prompt if earlier else "")
+
+    def offer(self, tools: Toolset) -> Offered:
+        return Offered(
+            model=self.model.name,
+            protocol=self.model.protocol,
+            system_prompt=self.system_prompt,
+            definitions=tuple(tool.definition for tool in tools),
+            tools_available=len(self.tools),
+            toolset_version=self.tools.version,
+        )
+
+    def request(
+        self, turn: Turn | None, earlier: Sequence[Turn], tools: Toolset
+    ) -> tuple[Request, RoundBegun]:
+        """The turn's next request, and what gave way to fit it in the model's window."""
+        window = self.model.window
+        room = window - min(window // 4, _MAX_REPLY_TOKENS) - sum(map(self.model.tool_tokens, tools))
+        messages, begun = fit(self.system_prompt, earlier, turn, room)
+        return Request(messages, tools), begun
+
+    def first_request(self, prompt: str, earlier: Sequence[Turn] = ()) -> Request:
+        """What the model would be sent first if this prompt were asked now."""
+        turn = Turn()
+        turn.prompt = prompt
+        return self.request(turn, earlier, self.tools_for(prompt, earlier))[0]

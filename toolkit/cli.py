@@ -1,0 +1,44 @@
+"""The `toolglass` command. Only the chosen subcommand's module is imported."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from toolkit.commands.terminal import tell
+from toolkit.i18n import InputError, current_language, entry, language_of, t
+
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    current_language.set(language_of(os.environ.get("LC_ALL") or os.environ.get("LANG")))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
+        words.insert(0, "serve")
+
+    parser = argparse.ArgumentParser(prog="toolglass", description=t("cli.about"))
+    subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in entry("cli.commands").items():
+        subparser = subparsers.add_parser(name, help=summary, description=summary)
+        if name == words[0]:
+            command = import_module(f"toolkit.commands.{name}")
+            command.configure(subparser)
+    args = parser.parse_args(words)
+
+    from toolkit.models.base import ModelError
+    from toolkit.tools.environment import load_environment
+
+    try:
+        load_environment()
+        status: int = command.run(args)
+    except (InputError, ModelError, OSError) as error:
+        tell(t("cli.error", message=error))
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    return status

@@ -1,0 +1,1 @@
+"""Asking a model: endpoints, protocols and the embedded engine."""

@@ -1,0 +1,87 @@
+"""What the loop and the lab need from any model, under any protocol."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from toolkit.models.events import ModelEvent, Reply, Routed, Usage
+from toolkit.tools.stop import Stop
+from toolkit.tools.tool import JsonObject, Tool, ToolCall, to_json
+from toolkit.tools.toolset import Toolset
+from toolkit.tools.words import estimate_tokens
+
+
+class ModelError(Exception):
+    """The model gave no usable reply. The message is translated and names the cause and the fix.
+
+    `cause` is one of: key, address, model, no_tool_support, quota, rate_limit, window, cut_off, empty, other.
+    """
+
+    def __init__(self, message: str, cause: str = "other") -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
+@dataclass(frozen=True)
+class Request:
+    """A valid OpenAI chat sequence, with any system message first, and the tools to offer.
+
+    Call ids are the app's own. An assistant message may also have the key `state`, which is its
+    `Reply.state` and must not go on the wire as it is. The messages are shared: never change them.
+    """
+
+    messages: Sequence[JsonObject]
+    tools: Toolset
+
+
+@dataclass(frozen=True)
+class Route:
+    """Where a model sends a request. No calls means no tool."""
+
+    calls: tuple[ToolCall, ...]
+    scores: Routed | None = None
+    usage: Usage | None = None
+
+
+class Model(ABC):
+    """One model under one protocol. Several threads may use it at once."""
+
+    name: str
+    protocol: str
+    # Equal for models that answer alike, as a cache key: address, weights, protocol, sampling. Never a key.
+    identity: str
+    # Tokens for the request and its reply together.
+    window: int = 128_000
+    # Past either limit, a shortlist picks the tools to offer.
+    max_tools: int = 128
+    max_tool_tokens: int = 64_000
+    # The same request always gets the same reply.
+    deterministic: bool = False
+    # Requests may cost money.
+    paid: bool = False
+    # How many requests at once are worthwhile.
+    concurrency: int = 1
+
+    @abstractmethod
+    def reply(self, request: Request, stop: Stop) -> Iterator[ModelEvent]:
+        """Stream one reply, ending in a `Reply`. Raises `ModelError`, or `Stopped` promptly after a stop."""
+
+    def route(self, request: Request, stop: Stop, *, first_name_only: bool = False) -> Route:
+        """The calls that `reply` would make. No answer text is needed, so a model may do less work.
+
+        With `first_name_only`, all that counts is the name of the first call, or that there is none.
+        """
+        scores = None
+        for event in self.reply(request, stop):
+            if isinstance(event, Routed):
+                scores = scores or event
+            elif isinstance(event, Reply):
+                return Route(event.calls, scores, event.usage)
+        raise AssertionError("a reply ends in a Reply")
+
+    def warm(self, request: Request) -> None:  # noqa: B027
+        """Get ready, without blocking, for a question that will follow these messages and tools."""
+
+    def tool_tokens(self, tool: Tool) -> int:
+        """About how many tokens it costs to offer a tool."""
+        return estimate_tokens(to_json(tool.definition))

@@ -1,0 +1,115 @@
+"""Checking and running calls. Whatever goes wrong becomes a result, never an exception."""
+
+import inspect
+import json
+import queue
+import time
+from collections.abc import Awaitable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from toolkit.i18n import t
+from toolkit.tools.schema import argument_problems
+from toolkit.tools.stop import Stop, spawn
+from toolkit.tools.tool import JsonObject, Tool, ToolCall, ToolError, ToolResult, WithDownload
+from toolkit.tools.toolset import Toolset
+
+_MAX_NAMES_LISTED = 30
+_MAX_UNPARSED_CHARS = 200
+
+
+def refusal(call: ToolCall, tools: Toolset) -> ToolResult | None:
+    """The failure to answer with when a call must not run."""
+    tool = tools.get(call.name)
+    if tool is None:
+        names = ", ".join(tools.names[:_MAX_NAMES_LISTED]) or t("tools.none_available")
+        return ToolResult.failure("unknown_tool", t("tools.unknown", name=call.name, names=names))
+    if call.unparsed is not None:
+        return ToolResult.failure("bad_json", t("tools.bad_json", text=call.unparsed[:_MAX_UNPARSED_CHARS]))
+    if problems := argument_problems(tool.parameters, call.arguments):
+        return ToolResult.failure("bad_arguments", t("tools.bad_arguments", problems="; ".join(problems)))
+    return None
+
+
+def execute(call: ToolCall, tools: Toolset) -> ToolResult:
+    """Check one call and run it."""
+    return refusal(call, tools) or _run(tools[call.name], call.arguments, Stop())
+
+
+def run_together(
+    calls: Sequence[ToolCall], tools: Toolset, stop: Stop
+) -> Iterator[tuple[ToolCall, ToolResult]]:
+    """Run checked calls at once, and yield each as it ends."""
+    ended: queue.SimpleQueue[tuple[ToolCall, ToolResult] | None] = queue.SimpleQueue()
+
+    def run(call: ToolCall) -> None:
+        ended.put((call, _run(tools[call.name], call.arguments, stop)))
+
+    with stop.interrupting(lambda: ended.put(None)):
+        for call in calls:
+            spawn(partial(run, call))
+        for _ in calls:
+            if outcome := ended.get():
+                yield outcome
+            else:
+                stop.check()
+
+
+def _run(tool: Tool, arguments: JsonObject, stop: Stop) -> ToolResult:
+    started = time.perf_counter()
+    retries = tool.retries if tool.read_only else 0
+    attempts = 0
+    while True:
+        attempts += 1
+        result, is_final = _attempt(tool, arguments)
+        if is_final or attempts > retries or stop.requested:
+            seconds = time.perf_counter() - started
+            return replace(result, seconds=seconds, attempts=attempts, max_chars=tool.max_result_chars)
+
+
+def _attempt(tool: Tool, arguments: JsonObject) -> tuple[ToolResult, bool]:
+    """A result, and whether trying again would be pointless."""
+    outcome: queue.SimpleQueue[tuple[ToolResult, bool]] = queue.SimpleQueue()
+
+    def call() -> None:
+        try:
+            # A copy, so that a tool cannot change the recorded request.
+            value = tool(**json.loads(json.dumps(arguments)))
+            if inspect.isawaitable(value):
+                value = _await(value, tool.timeout)
+            outcome.put((_success(value), True))
+        except ToolError as error:
+            outcome.put((ToolResult.failure("error", str(error)), True))
+        except BaseException as error:  # Even `sys.exit()` in a tool is only that tool's failure.
+            outcome.put((ToolResult.failure("error", f"{type(error).__name__}: {error}"), False))
+
+    # Python cannot kill a thread: one that overruns is left to end by itself.
+    spawn(call)
+    try:
+        return outcome.get(timeout=tool.timeout)
+    except queue.Empty:
+        key = "tools.timeout" if tool.read_only else "tools.timeout_unknown"
+        return ToolResult.failure("timeout", t(key, seconds=f"{tool.timeout:g}")), False
+
+
+def _await(awaitable: Awaitable[Any], timeout: float) -> Any:
+    import asyncio
+
+    # Cancelled a little after the caller has given up, so that the caller reports the timeout.
+    return asyncio.run(asyncio.wait_for(awaitable, timeout + 0.1))
+
+
+def _success(value: Any) -> ToolResult:
+    from pydantic_core import to_json
+
+    data, download = (value.data, value.download) if isinstance(value, WithDownload) else (value, None)
+    encoded = to_json(data, inf_nan_mode="null", fallback=_plain)
+    return ToolResult(success=True, data=json.loads(encoded), download=download)
+
+
+def _plain(value: Any) -> Any:
+    """Data frames become records and arrays become lists, without importing their libraries."""
+    if hasattr(value, "columns") and hasattr(value, "to_json"):
+        return json.loads(value.to_json(orient="records", date_format="iso", double_precision=15))
+    return value.tolist() if hasattr(value, "tolist") else str(value)

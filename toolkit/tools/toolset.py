@@ -1,0 +1,73 @@
+"""An immutable set of tools, and the edits that make a new one."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from toolkit.i18n import InputError, t
+from toolkit.tools.tool import Tool, fingerprint
+
+
+@dataclass(frozen=True)
+class Edit:
+    """New text for one tool. Whatever is not given stays as its source has it."""
+
+    description: str | None = None
+    parameters: Mapping[str, str] = field(default_factory=dict)
+
+    def apply(self, tool: Tool) -> Tool:
+        description = tool.description if self.description is None else self.description
+        changed = {
+            name: {**schema, "description": self.parameters[name]}
+            for name, schema in tool.properties.items()
+            if name in self.parameters
+        }
+        parameters = tool.parameters
+        if changed:
+            parameters = {**parameters, "properties": {**parameters["properties"], **changed}}
+        return replace(tool, description=description, parameters=parameters)
+
+
+class Toolset:
+    """Tools in the order in which a model is shown them."""
+
+    def __init__(self, tools: Iterable[Tool] = ()) -> None:
+        listed = list(tools)
+        self._by_name = {tool.name: tool for tool in listed}
+        if len(self._by_name) < len(listed):
+            [(name, _)] = Counter(tool.name for tool in listed).most_common(1)
+            raise InputError(t("tools.duplicate_name", name=name))
+
+    def __iter__(self) -> Iterator[Tool]:
+        return iter(self._by_name.values())
+
+    def __len__(self) -> int:
+        return len(self._by_name)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._by_name
+
+    def __getitem__(self, name: str) -> Tool:
+        return self._by_name[name]
+
+    def get(self, name: str) -> Tool | None:
+        return self._by_name.get(name)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._by_name)
+
+    @cached_property
+    def version(self) -> str:
+        """Equal for toolsets that read the same to a model."""
+        return fingerprint([tool.definition for tool in self])
+
+    def only(self, names: Collection[str]) -> "Toolset":
+        return Toolset(tool for tool in self if tool.name in names)
+
+    def without(self, names: Collection[str]) -> "Toolset":
+        return Toolset(tool for tool in self if tool.name not in names)
+
+    def edited(self, edits: Mapping[str, Edit]) -> "Toolset":
+        return Toolset(edits[tool.name].apply(tool) if tool.name in edits else tool for tool in self)
