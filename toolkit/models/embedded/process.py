@@ -1,0 +1,75 @@
+"""Starting the engine process and waiting until it answers."""
+
+import atexit
+import http.client
+import json
+import os
+import subprocess
+import sys
+import time
+from collections import deque
+from pathlib import Path
+
+from toolkit.models.embedded.source import Weights
+from toolkit.tools.stop import spawn
+
+CONTEXT_TOKENS = 6144
+SLOTS = 16
+_LOAD_SECONDS = 600
+# OpenMP's threads spin for long by default, which starves them when a browser wants the same cores.
+_ENVIRONMENT = {"GOMP_SPINCOUNT": "20000"}
+
+
+class Process:
+    """One run of the llama.cpp server. The constructor returns once it is ready, or raises `OSError`."""
+
+    def __init__(self, weights: Weights, key: str) -> None:
+        self._child = child = subprocess.Popen(
+            [sys.executable, "-P", str(Path(__file__).with_name("child.py"))],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            env=_ENVIRONMENT | dict(os.environ),
+            # Ctrl-C is for the parent, which may only mean to stop one turn.
+            start_new_session=True,
+        )
+        assert child.stdin and child.stdout and child.stderr
+        atexit.register(self.end)
+        log: deque[bytes] = deque(maxlen=4)
+        reader = spawn(lambda: log.extend(child.stderr or ()))
+        settings = {"path": weights.path, "title": weights.title, "context": CONTEXT_TOKENS, "slots": SLOTS}
+        child.stdin.write(json.dumps(settings | {"key": key}).encode() + b"\n")
+        child.stdin.flush()
+        self.address = next((line.decode().strip() for line in child.stdout if line.startswith(b"http")), "")
+        deadline = time.monotonic() + _LOAD_SECONDS
+        while not self._answers():
+            if not self.is_alive or time.monotonic() > deadline:
+                self.end()
+                reader.join(1)
+                raise OSError(b"".join(log).decode(errors="replace").strip() or f"exit {child.returncode}")
+            time.sleep(0.05)
+
+    @property
+    def pid(self) -> int:
+        return self._child.pid
+
+    @property
+    def is_alive(self) -> bool:
+        return self._child.poll() is None
+
+    def end(self) -> None:
+        atexit.unregister(self.end)
+        self._child.kill()
+        self._child.wait()
+
+    def _answers(self) -> bool:
+        if not self.address:
+            return False
+        connection = http.client.HTTPConnection(self.address.removeprefix("http://"), timeout=5)
+        try:
+            connection.request("GET", "/health")
+            return connection.getresponse().status == 200
+        except OSError:
+            return False
+        finally:
+            connection.close()

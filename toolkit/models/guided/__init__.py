@@ -1,0 +1,1 @@
+"""The `guided` protocol: score every choice, then decode arguments under the schema's grammar."""

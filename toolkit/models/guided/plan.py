@@ -1,0 +1,103 @@
+"""Which tools a question needs now, and which parts of it must wait for their results."""
+
+import re
+from dataclasses import dataclass, field
+
+from toolkit.models.events import Routed
+from toolkit.models.guided.conversation import Conversation
+from toolkit.models.guided.routing import Router, choice
+from toolkit.tools.toolset import Toolset
+
+_JOINT = re.compile(
+    r'(?P<quoted>"[^"]*"|“[^”]*”)'
+    r"|(?=\b(?:then|after that)\b|然后|接着)|\b(?:and|also)\b|[?;。？；，]|[.!]\s|并且?|以及|还有|顺便|和",
+    re.IGNORECASE,
+)
+_REFERS_BACK = re.compile(
+    r"\b(then|after that|them|those|(the|that|this) (result|answer|total|number|summary))\b"
+    r"|(?<!\bis )(?<!\bwill )\b(it|that)\b(?!['’]s| is\b)|然后|接着|结果|它",
+    re.IGNORECASE,
+)
+_CARRIES_ON = re.compile(
+    r"^\W*((and|now|then|also|same|what about|how about)\b|那|再|还有)|呢\W*$", re.IGNORECASE
+)
+_MAX_CLAUSES = 5
+# A further tool must have some share in the whole question, and be the clear choice for a clause of its own.
+_SHARE_OF_WHOLE = 0.003
+_SHARE_OF_CLAUSE = 0.7
+
+
+@dataclass(frozen=True)
+class Plan:
+    scores: Routed
+    # The tools to call now, each with the words that ask for it.
+    now: dict[str, str] = field(default_factory=dict)
+    later: list[str] = field(default_factory=list)
+
+
+def plan(router: Router, tools: Toolset, conversation: Conversation, *, first_name_only: bool) -> Plan:
+    """The first round for a new question."""
+    text = conversation.current.text
+    whole = router.score(text, _follows(conversation, tools))
+    best = choice(whole)
+    if best is None:
+        return Plan(whole)
+    alone = Plan(whole, {best: text})
+    parts = clauses(text)
+    others = {name for name, share in whole.probabilities.items() if share >= _SHARE_OF_WHOLE} - {best}
+    if not others or not 1 < len(parts) <= _MAX_CLAUSES:
+        return alone
+    if first_name_only and not any(_waits(part, best, name, tools) for part in parts[1:] for name in others):
+        return alone  # Whatever else is called, `best` comes first.
+
+    wanted: dict[str, tuple[str, Routed]] = {}
+    for part in parts:
+        scores = router.score(part)
+        name = choice(scores)
+        if name and (name == best or (name in others and scores.probabilities[name] >= _SHARE_OF_CLAUSE)):
+            wanted.setdefault(name, (part, scores))
+    if best not in wanted or len(wanted) == 1:
+        return alone
+    now: dict[str, str] = {}
+    later: list[str] = []
+    for name, (part, _) in wanted.items():
+        if any(_waits(part, name, before, tools) for before in now):
+            later.append(part)
+        else:
+            now[name] = part
+    if best in now:
+        return Plan(whole, {best: now[best]} | now, later)
+    return Plan(wanted[next(iter(now))][1], now, later)
+
+
+def next_step(router: Router, pending: list[str]) -> Plan:
+    """The round for the first of the clauses that waited."""
+    scores = router.score(pending[0])
+    name = choice(scores)
+    return Plan(scores, {name: pending[0]} if name else {}, pending[1:])
+
+
+def clauses(text: str) -> list[str]:
+    parts, start = [], 0
+    for joint in _JOINT.finditer(text):
+        if not joint["quoted"]:
+            parts.append(text[start : joint.start()])
+            start = joint.end()
+    return [part.strip(" ,") for part in [*parts, text[start:]] if re.search(r"\w", part)]
+
+
+def _waits(clause: str, name: str, before: str, tools: Toolset) -> bool:
+    """Whether a clause needs an earlier one's result: it says so, or it acts after the other has looked."""
+    return bool(_REFERS_BACK.search(clause)) or (tools[before].read_only and not tools[name].read_only)
+
+
+def _follows(conversation: Conversation, tools: Toolset) -> tuple[str, str] | None:
+    """The last question and its tool, if this one carries on from it.
+
+    Any other question is routed alone, so that the chat, a replay and a suite agree on it.
+    """
+    if conversation.earlier and _CARRIES_ON.search(conversation.current.text):
+        last = conversation.earlier[-1]
+        if last.outcomes and last.outcomes[-1].name in tools and last.text != conversation.current.text:
+            return last.text, last.outcomes[-1].name
+    return None
