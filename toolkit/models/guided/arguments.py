@@ -1,97 +1,119 @@
 """Writing the arguments of a chosen tool."""
 
 import json
-import re
 from contextlib import suppress
 from typing import Any
 
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
-from toolkit.models.guided.client import Client
+from toolkit.models.guided import wording
+from toolkit.models.guided.client import Client, inert
 from toolkit.models.guided.conversation import Conversation, Outcome, Question, clip
-from toolkit.models.guided.grammar import calls_grammar, properties_of
+from toolkit.models.guided.grammar import Grammar, calls_grammar, properties_of
+from toolkit.models.guided.grounding import Said, words_of
 from toolkit.models.guided.memory import tool_slot
 from toolkit.tools.schema import argument_problems, plain_schema
 from toolkit.tools.tool import JsonObject, Tool, to_json
-from toolkit.tools.words import words
 
-_INSTRUCTION = (
-    "Write the JSON arguments of a call to the function below. Take the values from what the user says. "
-    "Leave out optional parameters that the user does not mention. "
-    "If the user asks for several things, list a call for each."
-)
-_LISTS_THINGS = re.compile(r"\b(and|or|vs|versus|both|each)\b|[,;，；、和与跟及]|[?？].+[?？]", re.IGNORECASE)
-_HAN = re.compile("[\u3400-\u9fff]")
+_INSTRUCTION = "Write the JSON arguments for each request. Leave out optional ones that it does not mention."
 _MOST_CALLS = 4
 _MAX_TOKENS = 600
 _EARLIER_QUESTIONS = 2
-_EARLIER_CHARACTERS = 500
+_EARLIER_CHARACTERS = 800
 _PARAMETER_CHARACTERS = 400
 
 
-def prompt_for(client: Client, tool: Tool, conversation: Conversation, asked: str = "") -> str:
-    """What changes least comes first, so that the most stays read."""
+def lead(client: Client, tool: Tool) -> str:
+    """The start of the tool's prompts. The description is edited most, so it comes last."""
     properties, required = properties_of(plain_schema(tool.parameters))
     parameters = [_describe(name, schema, name in required) for name, schema in properties.items()]
-    lines = [
-        _INSTRUCTION,
-        "",
-        f"Function: {tool.name}",
-        "Parameters:",
-        *parameters,
-        tool.note,
-        tool.description,
-    ]
-    messages = [{"role": "system", "content": "\n".join(lines).replace("\n\n\n", "\n")}]
-    for question in conversation.earlier[-_EARLIER_QUESTIONS:]:
-        messages.append({"role": "user", "content": clip(question.text, _EARLIER_CHARACTERS)})
-        messages.append({"role": "assistant", "content": clip(question.answer, _EARLIER_CHARACTERS)})
-    current = conversation.current
-    parts = [*map(_report, current.outcomes), asked or current.text]
-    return client.render([*messages, {"role": "user", "content": "\n\n".join(parts)}])
+    lines = filter(None, [f"Function: {tool.name}", *parameters, tool.note, tool.description])
+    return client.render(
+        [{"role": "system", "content": _INSTRUCTION}, {"role": "user", "content": "\n".join(lines)}]
+    )
 
 
 def fill(client: Client, tool: Tool, conversation: Conversation, asked: str) -> list[JsonObject]:
     """The arguments of each call that `asked`, the question or a clause of it, makes of the tool."""
-    schema = plain_schema(tool.parameters)
-    properties, required = properties_of(schema)
+    properties, required = properties_of(plain_schema(tool.parameters))
     if not properties:
         return [{}]
-    grammar = calls_grammar(schema, _MOST_CALLS if _LISTS_THINGS.search(asked) else 1)
-    text, written = grammar.opening, None
-    prompt = prompt_for(client, tool, conversation) + text
-    with client.stream(tool_slot(tool.name), prompt, grammar=grammar.rules, n_predict=_MAX_TOKENS) as chunks:
-        for chunk in chunks:
-            text += chunk["content"]
-            # Hanging up at the bracket saves the pass that would only say "end".
-            with suppress(ValueError):
-                written = json.loads(text)
-                break
-    if written is None:
-        raise ModelError(t("embedded.arguments_cut_off", name=tool.name), "cut_off")
-
-    said = _said(conversation)
-    calls: list[JsonObject] = []
-    for arguments in written:
-        kept = {
-            name: value
-            for name, value in arguments.items()
-            if name in required or _was_asked_for(name, value, properties[name], said)
-        }
-        if not calls or (kept not in calls and _differs_as_asked(kept, calls[0], asked)):
-            calls.append(kept)
+    question, earlier = conversation.current, conversation.earlier[-_EARLIER_QUESTIONS:]
+    if earlier and wording.is_follow_up(question.text):
+        return _fill(client, tool, question, asked, earlier)
+    # Earlier turns cost time and tempt the model to copy, so they are read only when a value is missing.
+    calls = _fill(client, tool, question, asked, [])
+    said = Said(client, question.text)
+    if earlier and not question.rounds and required and not any(said.mentions(calls[0][n]) for n in required):
+        return _fill(client, tool, question, asked, earlier)
     return calls
 
 
-def can_be_corrected(failure: Outcome, tool: Tool, conversation: Conversation) -> bool:
+def can_be_corrected(failure: Outcome, tool: Tool, question: Question) -> bool:
     """Whether the fault is the model's own: the schema refused the call, or the error quotes its invention.
 
     To try again after any other failure, such as 1/0, would answer a question that nobody asked.
     """
     if argument_problems(tool.parameters, failure.arguments):
         return True
-    invented = _words_of(list(failure.arguments.values())) - set(words(conversation.current.text))
-    return tool.read_only and bool(invented & set(words(failure.text)))
+    invented = words_of(failure.arguments) - words_of(question.text)
+    return tool.read_only and bool(invented & words_of(failure.text))
+
+
+def _fill(
+    client: Client, tool: Tool, question: Question, asked: str, earlier: list[Question]
+) -> list[JsonObject]:
+    properties, required = properties_of(plain_schema(tool.parameters))
+    request = _request(tool, question, asked, earlier)
+    results = [outcome.text for outcome in question.outcomes if outcome.success]
+    said = Said(client, question.text, "\n".join([request, *(before.text for before in earlier), *results]))
+    offered = {n: schema for n, schema in properties.items() if n in required or said.may_ask_for(n, schema)}
+    if not offered:
+        return [{}]
+    grammar = calls_grammar(offered, required, _MOST_CALLS if wording.lists_things(asked) else 1)
+    context = [*(_earlier(before, tool) for before in earlier), *map(_report, question.outcomes)]
+    prompt = lead(client, tool) + inert(f"{''.join(context)}Request: {request}\nJSON: ")
+
+    calls: list[JsonObject] = []
+    for written in _decode(client, tool, prompt, grammar):
+        kept = {n: v for n, v in written.items() if n in required or said.asks_for(n, v, properties[n])}
+        news = [value for name, value in kept.items() if calls and value != calls[0].get(name)]
+        if not calls or (news and kept not in calls and all(map(Said(client, asked).mentions, news))):
+            calls.append(kept)
+    return calls
+
+
+def _decode(client: Client, tool: Tool, prompt: str, grammar: Grammar) -> list[JsonObject]:
+    text, slot = grammar.opening, tool_slot(tool.name)
+    with client.stream(slot, prompt + text, grammar=grammar.rules, n_predict=_MAX_TOKENS) as chunks:
+        for chunk in chunks:
+            text += chunk["content"]
+            # Hanging up at the last bracket saves the pass that would only say "end".
+            with suppress(ValueError):
+                written = json.loads(text)
+                return written if isinstance(written, list) else [written]
+    raise ModelError(t("embedded.arguments_cut_off", name=tool.name), "cut_off")
+
+
+def _request(tool: Tool, question: Question, asked: str, earlier: list[Question]) -> str:
+    # The whole question is shown, since a clause may lean on its neighbour for a value.
+    last = next((before.outcomes[-1] for before in [question, *earlier[-1:]] if before.outcomes), None)
+    if last and last.success and last.name == tool.name and not question.rounds:
+        return wording.continued(question.text, to_json(last.arguments), last.text)
+    return question.text
+
+
+def _earlier(question: Question, tool: Tool) -> str:
+    own = [outcome.arguments for outcome in question.outcomes if outcome.name == tool.name]
+    call = f"JSON: {clip(to_json(own[-1]), _EARLIER_CHARACTERS)}\n" if own else ""
+    text, answer = clip(question.text, _EARLIER_CHARACTERS), clip(question.answer, _EARLIER_CHARACTERS)
+    return f"Request: {text}\n{call}Reply: {answer}\n\n"
+
+
+def _report(outcome: Outcome) -> str:
+    if outcome.success:
+        return f"Result of {outcome.name}:\n{outcome.text}\n\n"
+    return f"A wrong try: {to_json(outcome.arguments)}\nError: {outcome.text}\n\n"
 
 
 def _describe(name: str, schema: JsonObject, is_required: bool) -> str:
@@ -110,42 +132,3 @@ def _shape(schema: Any) -> str:
     if isinstance(options := schema.get("anyOf") or schema.get("oneOf"), list):
         return " | ".join(shape for shape in map(_shape, options) if shape != "null")
     return f"[{_shape(schema['items'])}]" if "items" in schema else str(schema.get("type", ""))
-
-
-def _report(outcome: Outcome) -> str:
-    if outcome.success:
-        return f"Result of {outcome.name}:\n{outcome.text}"
-    return f"The call {outcome.name}({to_json(outcome.arguments)}) was wrong: {outcome.text}"
-
-
-def _said(conversation: Conversation) -> str:
-    questions: list[Question] = [*conversation.earlier[-_EARLIER_QUESTIONS:], conversation.current]
-    results = [outcome.text for outcome in conversation.current.outcomes if outcome.success]
-    return "\n".join([question.text for question in questions] + results)
-
-
-def _was_asked_for(name: str, value: Any, schema: JsonObject, said: str) -> bool:
-    """Whether an optional value comes from the user. Small models fill in whatever they are shown."""
-    if value is None or value in ("", [], {}) or value == schema.get("default"):
-        return False
-    if isinstance(value, bool):
-        return _is_traceable(name, said)
-    return _is_traceable(value, said)
-
-
-def _differs_as_asked(arguments: JsonObject, first: JsonObject, asked: str) -> bool:
-    return all(_is_traceable(value, asked) for name, value in arguments.items() if value != first.get(name))
-
-
-def _is_traceable(value: Any, said: str) -> bool:
-    # A translation shares no words with its source, so it has to be trusted.
-    is_translated = _HAN.search(said) and isinstance(value, str) and not _HAN.search(value)
-    return bool(is_translated or _words_of(value) & set(words(said)))
-
-
-def _words_of(value: Any) -> set[str]:
-    if isinstance(value, dict):
-        value = list(value.values())
-    if isinstance(value, list):
-        return {word for item in value for word in _words_of(item)}
-    return set(words(str(value)))

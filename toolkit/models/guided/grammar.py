@@ -32,19 +32,26 @@ class Grammar:
     rules: str
 
 
-def calls_grammar(schema: JsonObject, most_calls: int) -> Grammar:
-    """For a JSON list of up to `most_calls` argument objects. The schema has no references."""
+def calls_grammar(properties: dict[str, JsonObject], required: list[str], most_calls: int) -> Grammar:
+    """For one object of arguments, or a list of up to `most_calls`. The schemas have no references.
+
+    The object is never empty: given the choice, a small model leaves out even what was asked for.
+    """
     rules = _Rules()
-    required, optional = rules.members(schema, 0)
-    whole = rules.add(_object(required, optional))
-    more = f'(", " {whole}){{0,{most_calls - 1}}}' if most_calls > 1 else ""
-    if not required:
-        return Grammar("[", rules.text(f'{whole} {more} "]"'))
-    (name, value), *others = required
-    opening, first = f"[{{{to_json(name)}:", f'" " {value}'
-    if value == "string":
-        opening, first = f'{opening} "', "text"
-    return Grammar(opening, rules.text(f'{first} {_following(others, optional)} "}}" {more} "]"'))
+    needed, optional = rules.members({"properties": properties, "required": required}, 0)
+    if len(properties) == 1:
+        needed, optional = needed + optional, []
+    inside = rules.add(_inside(needed, optional))
+    opening, rest = "{", inside
+    if needed:
+        (name, value), *others = needed
+        opening, first = f"{{{to_json(name)}:", f'" " {value}'
+        if value == "string":
+            opening, first = f'{opening} "', "text"
+        rest = f"{first} {_following(others, optional)}"
+    if most_calls == 1:
+        return Grammar(opening, rules.text(f'{rest} "}}"'))
+    return Grammar(f"[{opening}", rules.text(f'{rest} ("}}, {{" {inside}){{0,{most_calls - 1}}} "}}]"'))
 
 
 _Members = list[tuple[str, str]]
@@ -85,7 +92,9 @@ class _Rules:
             return self.add(f'"[" ({item} (", " {item})*){"" if schema.get("minItems") else "?"} "]"')
         if kind == "object":
             required, optional = self.members(schema, depth)
-            return self.add(_object(required, optional)) if required or optional else "object"
+            if not required and not optional:
+                return "object"
+            return self.add(f'"{{" ({_inside(required, optional)}){"" if required else "?"} "}}"')
         return str(kind) if kind in _SIMPLE_TYPES else "any"
 
     def _either(self, schemas: list[JsonObject], depth: int) -> str:
@@ -125,11 +134,13 @@ def _choices(schema: JsonObject) -> list[Any]:
     return []
 
 
-def _object(required: _Members, optional: _Members) -> str:
+def _inside(required: _Members, optional: _Members) -> str:
+    """At least one member of an object."""
     if required:
-        return f'"{{" {_member(*required[0])} {_following(required[1:], optional)} "}}"'
-    starts = [f"{_member(*first)} {_following([], optional[n + 1 :])}" for n, first in enumerate(optional)]
-    return f'"{{" ({" | ".join(starts)})? "}}"' if starts else '"{}"'
+        return f"{_member(*required[0])} {_following(required[1:], optional)}"
+    return " | ".join(
+        f"{_member(*first)} {_following([], optional[n + 1 :])}" for n, first in enumerate(optional)
+    )
 
 
 def _following(required: _Members, optional: _Members) -> str:

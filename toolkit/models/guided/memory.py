@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
-ROUTING_SLOT, TOPIC_SLOT, ANSWER_SLOT = _FIXED_SLOTS = ("routing", "topic", "answer")
+_FIXED_SLOTS = ("routing", "topic", "answer", "rivals", "translation")
+ROUTING_SLOT, TOPIC_SLOT, ANSWER_SLOT, RIVALS_SLOT, TRANSLATION_SLOT = _FIXED_SLOTS
 _MAX_REMEMBERED = 4000
 
 

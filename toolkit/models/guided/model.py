@@ -9,14 +9,14 @@ from toolkit.i18n import t
 from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.embedded.engine import Engine
 from toolkit.models.embedded.process import SLOTS, Process
-from toolkit.models.events import CallBegun, ModelEvent, Reply, Retried, Routed, TextDelta
+from toolkit.models.events import CallBegun, ModelEvent, Progress, Reply, Retried, Routed, TextDelta
 from toolkit.models.guided import arguments
 from toolkit.models.guided.answer import answer
 from toolkit.models.guided.client import GAP, Client, EngineDied
 from toolkit.models.guided.conversation import PENDING, Conversation
 from toolkit.models.guided.memory import Memory
 from toolkit.models.guided.plan import next_step, plan
-from toolkit.models.guided.routing import Router, text_read
+from toolkit.models.guided.routing import Router, knows_topic, text_read
 from toolkit.models.guided.warm import Background, read_ahead
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool, ToolCall, fingerprint
@@ -72,9 +72,11 @@ class GuidedModel(Model):
         stop = Stop()
         for _ in self.engine.wait(stop):
             yield
-        yield from read_ahead(self._client(self.engine.process, stop), tools, conversation, self.calibrate)
+        yield from read_ahead(self.client(stop), tools, conversation, self.calibrate)
 
-    def _client(self, process: Process, stop: Stop) -> Client:
+    def client(self, stop: Stop) -> Client:
+        """For requests of one's own to the ready engine."""
+        process = self.engine.process
         return Client(process.address, self.engine.api_key, _memory_of(process), stop)
 
     def _events(
@@ -84,7 +86,7 @@ class GuidedModel(Model):
         for is_last_try in (False, True):
             yield from self.engine.wait(stop)
             process = self.engine.process
-            client = self._client(process, stop)
+            client = self.client(stop)
             try:
                 with self.background.paused():
                     reply = yield from self._calls(client, request.tools, conversation, first_name_only)
@@ -107,6 +109,8 @@ class GuidedModel(Model):
             return (yield from _correction(client, tools, conversation))
         if not tools or (question.rounds and not question.pending):
             return Reply()
+        if not all(knows_topic(client, tool) for tool in tools):
+            yield Progress(t("embedded.reading"))
         router = Router(client, tools, calibrate=self.calibrate)
         if question.rounds:
             step = next_step(router, question.pending)
@@ -130,7 +134,7 @@ def _correction(
     question = conversation.current
     failure, *others = [outcome for outcome in question.outcomes if not outcome.success]
     tool = tools.get(failure.name)
-    if others or tool is None or not arguments.can_be_corrected(failure, tool, conversation):
+    if others or tool is None or not arguments.can_be_corrected(failure, tool, question):
         return Reply()
     tried = [outcome.arguments for outcome in question.outcomes if outcome.name == tool.name]
     fresh = [one for one in arguments.fill(client, tool, conversation, question.text) if one not in tried]

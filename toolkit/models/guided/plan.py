@@ -1,26 +1,13 @@
 """Which tools a question needs now, and which parts of it must wait for their results."""
 
-import re
 from dataclasses import dataclass, field
 
 from toolkit.models.events import Routed
 from toolkit.models.guided.conversation import Conversation
 from toolkit.models.guided.routing import Router, choice
+from toolkit.models.guided.wording import clauses, is_follow_up, refers_back
 from toolkit.tools.toolset import Toolset
 
-_JOINT = re.compile(
-    r'(?P<quoted>"[^"]*"|“[^”]*”)'
-    r"|(?=\b(?:then|after that)\b|然后|接着)|\b(?:and|also)\b|[?;。？；，]|[.!]\s|并且?|以及|还有|顺便|和",
-    re.IGNORECASE,
-)
-_REFERS_BACK = re.compile(
-    r"\b(then|after that|them|those|(the|that|this) (result|answer|total|number|summary))\b"
-    r"|(?<!\bis )(?<!\bwill )\b(it|that)\b(?!['’]s| is\b)|然后|接着|结果|它",
-    re.IGNORECASE,
-)
-_CARRIES_ON = re.compile(
-    r"^\W*((and|now|then|also|same|what about|how about)\b|那|再|还有)|呢\W*$", re.IGNORECASE
-)
 _MAX_CLAUSES = 5
 # A further tool must have some share in the whole question, and be the clear choice for a clause of its own.
 _SHARE_OF_WHOLE = 0.003
@@ -77,18 +64,9 @@ def next_step(router: Router, pending: list[str]) -> Plan:
     return Plan(scores, {name: pending[0]} if name else {}, pending[1:])
 
 
-def clauses(text: str) -> list[str]:
-    parts, start = [], 0
-    for joint in _JOINT.finditer(text):
-        if not joint["quoted"]:
-            parts.append(text[start : joint.start()])
-            start = joint.end()
-    return [part.strip(" ,") for part in [*parts, text[start:]] if re.search(r"\w", part)]
-
-
 def _waits(clause: str, name: str, before: str, tools: Toolset) -> bool:
     """Whether a clause needs an earlier one's result: it says so, or it acts after the other has looked."""
-    return bool(_REFERS_BACK.search(clause)) or (tools[before].read_only and not tools[name].read_only)
+    return refers_back(clause) or (tools[before].read_only and not tools[name].read_only)
 
 
 def _follows(conversation: Conversation, tools: Toolset) -> tuple[str, str] | None:
@@ -96,7 +74,7 @@ def _follows(conversation: Conversation, tools: Toolset) -> tuple[str, str] | No
 
     Any other question is routed alone, so that the chat, a replay and a suite agree on it.
     """
-    if conversation.earlier and _CARRIES_ON.search(conversation.current.text):
+    if conversation.earlier and is_follow_up(conversation.current.text):
         last = conversation.earlier[-1]
         if last.outcomes and last.outcomes[-1].name in tools and last.text != conversation.current.text:
             return last.text, last.outcomes[-1].name

@@ -14,13 +14,19 @@ from itertools import takewhile
 from toolkit.models.events import Routed
 from toolkit.models.guided.client import Client, inert
 from toolkit.models.guided.conversation import clip
-from toolkit.models.guided.memory import ROUTING_SLOT, TOPIC_SLOT
+from toolkit.models.guided.memory import RIVALS_SLOT, ROUTING_SLOT, TOPIC_SLOT
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
+from toolkit.tools.words import words
+
+Scores = dict[str, float]
 
 _NO_TOOL = "none"
 _INSTRUCTION = "Label each request with the tool that serves it."
-_SMALL_TALK = "Hi, how are you? Chat, jokes, writing, general knowledge."
+_NEEDS_NO_TOOL = (
+    "Who was Napoleon, and why is the sky blue?",
+    "Hi, how are you? Chat, jokes, writing, general knowledge.",
+)
 _TOPIC_INSTRUCTION = "Give the topic of each tool in one word."
 _TOPIC_EXAMPLES = (
     "Tool: Find a recipe for a dish, with cooking times.\nTopic: recipe\n\n"
@@ -38,8 +44,11 @@ _NEGLIGIBLE = 0.002
 # Calibration. Part of a label's score on a content-free request is bias, and part is a fair prior.
 _BIAS_SHARE = 0.5
 # The model says "none" too readily, while a wish for a word that is no label hints that no tool fits.
-_NO_TOOL_WEIGHT = 0.1
-_OTHER_WORD_WEIGHT = 0.012
+_NO_TOOL_WEIGHT = 0.14
+_OTHER_WORD_WEIGHT = 0.017
+# Topics do not tell siblings apart. Tools this close in score and in wording are scored again by name.
+_RIVAL_SCORE = 0.07
+_RIVAL_OVERLAP = 0.3
 
 _SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；\n])|, (?=(?:but )?(?:not|never) )|，(?=不|请勿)")
 _RULES_OUT = re.compile(
@@ -56,6 +65,10 @@ class _Text:
     purpose: str
     # "Never use it for…" would draw such requests if it stood as an example of the tool.
     ruled_out: str
+
+    @property
+    def gist(self) -> str:
+        return self.purpose[:_TOPIC_CHARACTERS]
 
     @classmethod
     def of(cls, tool: Tool) -> "_Text":
@@ -76,9 +89,13 @@ def topic_lead(client: Client) -> str:
     return client.render([{"role": "user", "content": _TOPIC_INSTRUCTION}]) + _TOPIC_EXAMPLES
 
 
+def knows_topic(client: Client, tool: Tool) -> bool:
+    return client.memory.knows(("topic", _Text.of(tool).gist))
+
+
 def topic_of(client: Client, tool: Tool) -> str:
     """The word for what the description says. The tool's name plays no part."""
-    purpose = _Text.of(tool).purpose[:_TOPIC_CHARACTERS]
+    purpose = _Text.of(tool).gist
 
     def ask() -> str:
         likely = client.next_tokens(TOPIC_SLOT, f"{topic_lead(client)}Tool: {purpose}\nTopic:", 20)
@@ -90,50 +107,68 @@ def topic_of(client: Client, tool: Tool) -> str:
 
 class Router:
     def __init__(self, client: Client, tools: Toolset, *, calibrate: bool) -> None:
-        self._client, self._calibrate = client, calibrate
-        self._labels = {tool.name: f"{topic_of(client, tool)} {inert(tool.name)}" for tool in tools}
-        examples = [_example(_SMALL_TALK, _NO_TOOL)]
+        self._client, self._tools, self._calibrate = client, tools, calibrate
+        labels = {tool.name: f"{topic_of(client, tool)} {inert(tool.name)}" for tool in tools}
+        self.ballot = Ballot(client, ROUTING_SLOT, tools, labels)
+
+    def score(self, request: str, after: tuple[str, str] | None = None) -> Routed:
+        """`after` is the request before and the tool that served it, for one that makes no sense alone."""
+        bias = self.ballot.bias() if self._calibrate else None
+        tools, no_tool = self.ballot.likelihoods(request, after)
+        raw = _routed(tools, no_tool)
+        if bias is None:
+            return raw
+        mass = sum(tools.values())
+        no_tool = _NO_TOOL_WEIGHT * no_tool + _OTHER_WORD_WEIGHT * max(0.0, 1 - mass - no_tool)
+        fair = _adding_to(mass, {name: value / bias[name] ** _BIAS_SHARE for name, value in tools.items()})
+        if mass > no_tool and not after:
+            fair |= self._between_rivals(request, fair)
+        # Tools that split the vote still beat "no tool" together.
+        return _routed(fair, no_tool * max(fair.values()) / mass, raw)
+
+    def _between_rivals(self, request: str, scores: Scores) -> Scores:
+        best = self._tools[max(scores, key=scores.__getitem__)]
+        rivals = Toolset(
+            tool
+            for tool in self._tools
+            if scores[tool.name] >= _RIVAL_SCORE * scores[best.name]
+            and _overlap(tool, best) >= _RIVAL_OVERLAP
+        )
+        if len(rivals) < 2:
+            return {}
+        ballot = Ballot(self._client, RIVALS_SLOT, rivals, {name: inert(name) for name in rivals.names})
+        bias = ballot.bias()
+        by_name, _ = ballot.likelihoods(request)
+        both = {name: math.sqrt(scores[name] * by_name[name] / bias[name]) for name in rivals.names}
+        return _adding_to(sum(scores[name] for name in both), both)
+
+
+class Ballot:
+    """A prompt that shows tools under labels, and the labels' probabilities after it."""
+
+    def __init__(self, client: Client, slot: str, tools: Toolset, labels: dict[str, str]) -> None:
+        self._client, self._slot, self._labels = client, slot, labels
+        examples = [_example(request, _NO_TOOL) for request in _NEEDS_NO_TOOL]
         for tool in tools:
             text = _Text.of(tool)
-            note = _one_line(tool.note[:_NOTE_CHARACTERS])
-            examples.append(_example(f"{text.purpose} {note}".strip(), self._labels[tool.name]))
+            examples.append(_example(f"{text.purpose} {tool.note[:_NOTE_CHARACTERS]}", labels[tool.name]))
             if text.ruled_out:
                 examples.append(_example(text.ruled_out, _NO_TOOL))
         self.lead = client.render([{"role": "user", "content": _INSTRUCTION}]) + "".join(examples)
 
-    def score(self, request: str, after: tuple[str, str] | None = None) -> Routed:
-        """`after` is the request before and the tool that served it, for one that makes no sense alone."""
-        bias = self.bias()
-        context = (
-            _example(_one_line(clip(after[0], _REQUEST_CHARACTERS)), self._labels[after[1]]) if after else ""
-        )
-        *tools, no_tool = self._likelihoods(context, request, _TOKENS_SCORED)
-        raw = self._routed(tools, no_tool)
-        if bias is None:
-            return raw
-        fair = [likelihood / prior**_BIAS_SHARE for likelihood, prior in zip(tools, bias, strict=True)]
-        scale = sum(tools) / sum(fair)
-        other_words = max(0.0, 1 - sum(tools) - no_tool)
-        no_tool = _NO_TOOL_WEIGHT * no_tool + _OTHER_WORD_WEIGHT * other_words
-        return self._routed([value * scale for value in fair], no_tool, raw)
-
-    def bias(self) -> list[float] | None:
-        """Each tool's score on a request that says nothing. None when calibration is off."""
-        if not self._calibrate:
-            return None
+    def bias(self) -> Scores:
+        """Each tool's score on a request that says nothing."""
         if len(self._labels) == 1:
-            return [1.0]
+            return dict.fromkeys(self._labels, 1.0)
         return self._client.memory.remembered(
-            ("bias", self.lead), lambda: self._likelihoods("", _CONTENT_FREE, 3 * _TOKENS_SCORED)[:-1]
+            ("bias", self.lead), lambda: self.likelihoods(_CONTENT_FREE, count=3 * _TOKENS_SCORED)[0]
         )
 
-    def _routed(self, tools: list[float], no_tool: float, raw: Routed | None = None) -> Routed:
-        total = sum(tools) + no_tool
-        shares = {name: value / total for name, value in zip(self._labels, tools, strict=True)}
-        return Routed(shares, no_tool / total, raw)
-
-    def _likelihoods(self, context: str, request: str, count: int) -> list[float]:
-        """The probability of each label, and last of "none". It takes a pass for each fork in their trie."""
+    def likelihoods(
+        self, request: str, after: tuple[str, str] | None = None, count: int = _TOKENS_SCORED
+    ) -> tuple[Scores, float]:
+        """The probability of each tool's label, and of "none". Each fork in their trie takes a pass."""
+        context = _example(clip(after[0], _REQUEST_CHARACTERS), self._labels[after[1]]) if after else ""
         prompt = f"{self.lead}{context}Request: {_one_line(clip(request, _REQUEST_CHARACTERS))}\nTool:"
         paths = [self._tokens(label) for label in [*self._labels.values(), _NO_TOOL]]
         likelihoods = [0.0] * len(paths)
@@ -148,7 +183,7 @@ class Router:
                 branches[paths[member][depth]].append(member)
             odds = dict.fromkeys(branches, 1.0)
             if len(branches) > 1:
-                likely = self._client.next_tokens(ROUTING_SLOT, prompt, count, paths[members[0]][:depth])
+                likely = self._client.next_tokens(self._slot, prompt, count, paths[members[0]][:depth])
                 known = {token["id"]: math.exp(max(token["logprob"], -60)) for token in likely}
                 odds = {token: known.get(token, min(known.values()) / 2) for token in branches}
             # Past the topic, only the names of the tools that share it are possible.
@@ -157,7 +192,7 @@ class Router:
                 share_out(branch, depth + 1, odds[token] * scale)
 
         share_out(list(range(len(paths))), 0, 1.0)
-        return likelihoods
+        return dict(zip(self._labels, likelihoods, strict=False)), likelihoods[-1]
 
     def _tokens(self, label: str) -> list[int]:
         # Some tokenizers split a word differently at the start of a text.
@@ -172,8 +207,23 @@ def choice(scores: Routed) -> str | None:
     return name if scores.probabilities[name] > scores.no_tool else None
 
 
+def _adding_to(total: float, scores: Scores) -> Scores:
+    scale = total / sum(scores.values())
+    return {name: value * scale for name, value in scores.items()}
+
+
+def _routed(tools: Scores, no_tool: float, raw: Routed | None = None) -> Routed:
+    total = sum(tools.values()) + no_tool
+    return Routed({name: value / total for name, value in tools.items()}, no_tool / total, raw)
+
+
+def _overlap(*tools: Tool) -> float:
+    first, second = (set(words(f"{tool.name} {tool.description}")) for tool in tools)
+    return len(first & second) / max(1, min(len(first), len(second)))
+
+
 def _example(request: str, label: str) -> str:
-    return f"Request: {request}\nTool: {label}\n\n"
+    return f"Request: {_one_line(request)}\nTool: {label}\n\n"
 
 
 def _one_line(text: str) -> str:

@@ -25,13 +25,14 @@ def read_ahead(client: Client, tools: Toolset, conversation: Conversation, calib
         for tool in tools:
             routing.topic_of(client, tool)
             yield
-        router = routing.Router(client, tools, calibrate=calibrate)
-        yield from _read(client, ROUTING_SLOT, router.lead)
-        router.bias()
+        ballot = routing.Router(client, tools, calibrate=calibrate).ballot
+        yield from _read(client, ROUTING_SLOT, ballot.lead)
+        if calibrate:
+            ballot.bias()
         yield
     yield from _read(client, ANSWER_SLOT, answer.prompt_for(client, conversation))
     for tool in [tool for tool in tools if tool.properties][: client.memory.tool_slots]:
-        yield from _read(client, tool_slot(tool.name), arguments.prompt_for(client, tool, conversation))
+        yield from _read(client, tool_slot(tool.name), f"{arguments.lead(client, tool)}Request:")
 
 
 def _read(client: Client, slot: str, prompt: str) -> Iterator[None]:

@@ -1,0 +1,64 @@
+"""Whether a value comes from the user. Small models fill in whatever parameter they are shown."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+from toolkit.models.guided.client import Client, inert
+from toolkit.models.guided.conversation import clip
+from toolkit.models.guided.memory import TRANSLATION_SLOT
+from toolkit.tools.tool import JsonObject
+from toolkit.tools.words import words
+
+_HAN = re.compile("[\u3400-\u9fff]")
+_NUMERALS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+_TRANSLATION_EXAMPLE = "Text: 火车几点到成都？\nEnglish: When does the train reach Chengdu?\n\n"
+
+
+class Said:
+    """A request, and the earlier text that it may draw on."""
+
+    def __init__(self, client: Client, request: str, context: str = "") -> None:
+        self._client, self._request = client, request
+        self._is_chinese = bool(_HAN.search(request))
+        self._words = _with_digits(f"{request}\n{context}")
+
+    def mentions(self, value: Any) -> bool:
+        found = words_of(value)
+        return bool(found & self._words or (self._is_chinese and found & self._english_words))
+
+    def asks_for(self, name: str, value: Any, schema: JsonObject) -> bool:
+        if value is None or value == schema.get("default"):
+            return False
+        return self.mentions(name if isinstance(value, bool) else value)
+
+    def may_ask_for(self, name: str, schema: JsonObject) -> bool:
+        """False when `asks_for` would refuse every value, so that none needs to be written."""
+        if self._is_chinese:
+            return True
+        if isinstance(schema.get("enum"), list):
+            return self.mentions(schema["enum"])
+        if schema.get("type") in ("integer", "number"):
+            return any(word.isdigit() for word in self._words)
+        return schema.get("type") != "boolean" or self.mentions(name)
+
+    @cached_property
+    def _english_words(self) -> set[str]:
+        """Asked in Chinese, the model often writes its values in English."""
+        lead = self._client.render([{"role": "user", "content": "Translate into English."}])
+        prompt = f"{lead}{_TRANSLATION_EXAMPLE}Text: {inert(clip(self._request, 100))}\nEnglish:"
+        with self._client.stream(TRANSLATION_SLOT, prompt, n_predict=60, stop=["\n"]) as chunks:
+            return _with_digits("".join(chunk["content"] for chunk in chunks))
+
+
+def words_of(value: Any) -> set[str]:
+    if isinstance(value, dict):
+        value = list(value.values())
+    if isinstance(value, list):
+        return {word for item in value for word in words_of(item)}
+    return set(words(str(value)))
+
+
+def _with_digits(text: str) -> set[str]:
+    spelled = {str(digit) for digit, word in enumerate(_NUMERALS) if re.search(rf"(?i)\b{word}\b", text)}
+    return words_of(text) | spelled | set(re.findall(r"\d+", text))
