@@ -26,8 +26,9 @@ def serve(settings: dict[str, Any]) -> Any:
     params.kv_unified = params.swa_full = True
     params.cache_idle_slots = False
     params.cache_ram_mib = 0
-    # A request can be given up only between batches.
-    params.n_batch = params.n_ubatch = 128
+    # A request can be given up only between batches. And from 64 tokens on, attention is summed another way,
+    # so a score would depend on how much of its prompt had been read ahead.
+    params.n_batch = params.n_ubatch = 60
     params.enable_reasoning = 0
     params.default_template_kwargs = {"enable_thinking": "false"}
     return xllamacpp.Server(params)

@@ -6,10 +6,14 @@ from collections.abc import Iterator
 from toolkit.i18n import t
 from toolkit.models.events import Notice, TextDelta
 from toolkit.models.guided.client import Client
-from toolkit.models.guided.conversation import Conversation, Question
+from toolkit.models.guided.conversation import Conversation, Outcome, Question, clip
 from toolkit.models.guided.memory import ANSWER_SLOT
+from toolkit.models.guided.wording import is_chinese
+from toolkit.tools.toolset import Toolset
 
 _MAX_TOKENS = 700
+# A longer result is something to read, even from a tool that may have side effects.
+_RECEIPT_CHARACTERS = 500
 # Greedy decoding can fall into a loop, which it never leaves.
 _LOOP = re.compile(r"(.{12,200}?)\1\1$", re.DOTALL)
 _LOOP_CHARACTERS = 600
@@ -24,16 +28,26 @@ def prompt_for(client: Client, conversation: Conversation) -> str:
     return client.render([*messages, {"role": "user", "content": _with_results(conversation.current)}])
 
 
-def answer(client: Client, conversation: Conversation) -> Iterator[TextDelta | Notice]:
-    """Failures are reported in fixed words: a small model would make up the missing result."""
+def answer(client: Client, conversation: Conversation, tools: Toolset) -> Iterator[TextDelta | Notice]:
+    """Failures and receipts are quoted: a small model makes up what failed, and calls a draft "sent"."""
     rounds = conversation.current.rounds
-    last_round = rounds[-1] if rounds else []
-    failures = [t("embedded.call_failed", name=o.name, error=o.text) for o in last_round if not o.success]
-    if not failures or len(failures) < len(last_round):
+    outcomes = rounds[-1] if rounds else []
+    if any(not outcome.success or _is_receipt(outcome, tools) for outcome in outcomes):
+        yield TextDelta("\n\n".join(dict.fromkeys(map(_quote, outcomes))))
+    else:
         yield from _write(client, prompt_for(client, conversation))
-        failures.insert(0, "")
-    if any(failures):
-        yield TextDelta("\n\n".join(failures))
+
+
+def _is_receipt(outcome: Outcome, tools: Toolset) -> bool:
+    tool = tools.get(outcome.name)
+    return tool is not None and not tool.read_only and len(outcome.text) <= _RECEIPT_CHARACTERS
+
+
+def _quote(outcome: Outcome) -> str:
+    text = "  \n".join(clip(outcome.text, _RECEIPT_CHARACTERS).strip().splitlines())
+    if outcome.success:
+        return t("embedded.call_returned", name=outcome.name, result=text)
+    return t("embedded.call_failed", name=outcome.name, error=text)
 
 
 def _write(client: Client, prompt: str) -> Iterator[TextDelta | Notice]:
@@ -50,9 +64,11 @@ def _write(client: Client, prompt: str) -> Iterator[TextDelta | Notice]:
 
 
 def _with_results(question: Question) -> str:
-    results = [
-        f"Result of {outcome.name}:\n{outcome.text}" for outcome in question.outcomes if outcome.success
-    ]
+    results = [f"The tool {o.name} returned:\n{o.text}" for o in question.outcomes if o.success]
     if not results:
         return question.text
-    return "\n\n".join([*results, f"Using only this, reply briefly to: {question.text}"])
+    # Told in English, the model answers a Chinese question in English or only repeats it.
+    instruction = (
+        "请用一句中文告诉我结果。" if is_chinese(question.text) else "Now answer me briefly from this result."
+    )
+    return "\n\n".join([question.text, *results, instruction])

@@ -71,8 +71,9 @@ def _fill(
     if not offered:
         return [{}]
     grammar = calls_grammar(offered, required, _MOST_CALLS if wording.lists_things(asked) else 1)
-    context = [*(_earlier(before, tool) for before in earlier), *map(_report, question.outcomes)]
-    prompt = lead(client, tool) + inert(f"{''.join(context)}Request: {request}\nJSON: ")
+    history = "".join(_earlier(before, tool) for before in earlier)
+    reports = "".join(map(_report, question.outcomes))
+    prompt = lead(client, tool) + inert(f"{history}Request: {request}\n{reports}JSON: ")
 
     calls: list[JsonObject] = []
     for written in _decode(client, tool, prompt, grammar):
@@ -112,8 +113,8 @@ def _earlier(question: Question, tool: Tool) -> str:
 
 def _report(outcome: Outcome) -> str:
     if outcome.success:
-        return f"Result of {outcome.name}:\n{outcome.text}\n\n"
-    return f"A wrong try: {to_json(outcome.arguments)}\nError: {outcome.text}\n\n"
+        return f"{outcome.name} has given this, to be used in full:\n{outcome.text}\n"
+    return f"A wrong try: {to_json(outcome.arguments)}\nError: {outcome.text}\n"
 
 
 def _describe(name: str, schema: JsonObject, is_required: bool) -> str:

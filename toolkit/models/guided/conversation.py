@@ -7,7 +7,7 @@ from typing import Any
 
 from toolkit.tools.tool import JsonObject, to_json
 
-# The key of `Reply.state` that holds the parts of the question still to be served.
+# The key of `Reply.state` that holds the tools still to be called, with the words that ask for each.
 PENDING = "guided_pending"
 
 
@@ -25,7 +25,7 @@ class Outcome:
 class Question:
     text: str
     rounds: list[list[Outcome]] = field(default_factory=list)
-    pending: list[str] = field(default_factory=list)
+    pending: dict[str, str] = field(default_factory=dict)
     answer: str = ""
 
     @property
@@ -50,7 +50,7 @@ class Conversation:
             elif message["role"] == "assistant" and questions:
                 question = questions[-1]
                 question.answer = message.get("content") or ""
-                question.pending = (message.get("state") or {}).get(PENDING, [])
+                question.pending = (message.get("state") or {}).get(PENDING, {})
                 if calls := message.get("tool_calls"):
                     question.rounds.append([_outcome(call, results.get(call["id"], "")) for call in calls])
         *earlier, current = questions or [Question("")]

@@ -7,10 +7,10 @@ from typing import Any
 from toolkit.models.guided.client import Client, inert
 from toolkit.models.guided.conversation import clip
 from toolkit.models.guided.memory import TRANSLATION_SLOT
+from toolkit.models.guided.wording import is_chinese
 from toolkit.tools.tool import JsonObject
 from toolkit.tools.words import words
 
-_HAN = re.compile("[\u3400-\u9fff]")
 _NUMERALS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _TRANSLATION_EXAMPLE = "Text: 火车几点到成都？\nEnglish: When does the train reach Chengdu?\n\n"
 
@@ -20,7 +20,7 @@ class Said:
 
     def __init__(self, client: Client, request: str, context: str = "") -> None:
         self._client, self._request = client, request
-        self._is_chinese = bool(_HAN.search(request))
+        self._is_chinese = is_chinese(request)
         self._words = _with_digits(f"{request}\n{context}")
 
     def mentions(self, value: Any) -> bool:

@@ -91,7 +91,7 @@ class GuidedModel(Model):
                 with self.background.paused():
                     reply = yield from self._calls(client, request.tools, conversation, first_name_only)
                     if with_answer and not reply.calls:
-                        reply = yield from _answer(client, conversation)
+                        reply = yield from _answer(client, request.tools, conversation)
                 break
             except EngineDied as error:
                 if is_last_try:
@@ -107,13 +107,14 @@ class GuidedModel(Model):
         question = conversation.current
         if question.rounds and not all(outcome.success for outcome in question.rounds[-1]):
             return (yield from _correction(client, tools, conversation))
-        if not tools or (question.rounds and not question.pending):
+        pending = {name: asked for name, asked in question.pending.items() if name in tools}
+        if not tools or (question.rounds and not pending):
             return Reply()
         if not all(knows_topic(client, tool) for tool in tools):
             yield Progress(t("embedded.reading"))
         router = Router(client, tools, calibrate=self.calibrate)
         if question.rounds:
-            step = next_step(router, question.pending)
+            step = next_step(router, pending)
         else:
             step = plan(router, tools, conversation, first_name_only=first_name_only)
         yield from client.take_exchanges()
@@ -144,9 +145,9 @@ def _correction(
     return Reply(calls=(ToolCall(tool.name, fresh[0]),), state={PENDING: question.pending})
 
 
-def _answer(client: Client, conversation: Conversation) -> Generator[ModelEvent, None, Reply]:
+def _answer(client: Client, tools: Toolset, conversation: Conversation) -> Generator[ModelEvent, None, Reply]:
     text = ""
-    for event in answer(client, conversation):
+    for event in answer(client, conversation, tools):
         text += event.text if isinstance(event, TextDelta) else ""
         yield event
     if not text.strip():

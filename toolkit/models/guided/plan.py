@@ -12,14 +12,15 @@ _MAX_CLAUSES = 5
 # A further tool must have some share in the whole question, and be the clear choice for a clause of its own.
 _SHARE_OF_WHOLE = 0.003
 _SHARE_OF_CLAUSE = 0.7
+_SHARE_OF_SOURCE = 0.25
 
 
 @dataclass(frozen=True)
 class Plan:
     scores: Routed
-    # The tools to call now, each with the words that ask for it.
+    # The tools to call now and later, each with the words that ask for it.
     now: dict[str, str] = field(default_factory=dict)
-    later: list[str] = field(default_factory=list)
+    later: dict[str, str] = field(default_factory=dict)
 
 
 def plan(router: Router, tools: Toolset, conversation: Conversation, *, first_name_only: bool) -> Plan:
@@ -29,13 +30,17 @@ def plan(router: Router, tools: Toolset, conversation: Conversation, *, first_na
     best = choice(whole)
     if best is None:
         return Plan(whole)
-    alone = Plan(whole, {best: text})
+    alone = _unsplit(whole, best, text, tools)
     parts = clauses(text)
     others = {name for name, share in whole.probabilities.items() if share >= _SHARE_OF_WHOLE} - {best}
     if not others or not 1 < len(parts) <= _MAX_CLAUSES:
         return alone
-    if first_name_only and not any(_waits(part, best, name, tools) for part in parts[1:] for name in others):
-        return alone  # Whatever else is called, `best` comes first.
+    if (
+        first_name_only
+        and best in alone.now
+        and not any(_waits(part, best, name, tools) for part in parts[1:] for name in others)
+    ):
+        return alone  # No other clause can change which call comes first.
 
     wanted: dict[str, tuple[str, Routed]] = {}
     for part in parts:
@@ -46,10 +51,10 @@ def plan(router: Router, tools: Toolset, conversation: Conversation, *, first_na
     if best not in wanted or len(wanted) == 1:
         return alone
     now: dict[str, str] = {}
-    later: list[str] = []
+    later: dict[str, str] = {}
     for name, (part, _) in wanted.items():
         if any(_waits(part, name, before, tools) for before in now):
-            later.append(part)
+            later[name] = part
         else:
             now[name] = part
     if best in now:
@@ -57,11 +62,19 @@ def plan(router: Router, tools: Toolset, conversation: Conversation, *, first_na
     return Plan(wanted[next(iter(now))][1], now, later)
 
 
-def next_step(router: Router, pending: list[str]) -> Plan:
-    """The round for the first of the clauses that waited."""
-    scores = router.score(pending[0])
-    name = choice(scores)
-    return Plan(scores, {name: pending[0]} if name else {}, pending[1:])
+def _unsplit(whole: Routed, best: str, text: str, tools: Toolset) -> Plan:
+    """One clause can hold two steps ("mail them the report"), so a close second that looks goes first."""
+    shares = whole.probabilities
+    readers = [tool.name for tool in tools if tool.read_only and shares[tool.name] >= _SHARE_OF_SOURCE]
+    if readers and not tools[best].read_only:
+        return Plan(whole, {max(readers, key=shares.__getitem__): text}, {best: text})
+    return Plan(whole, {best: text})
+
+
+def next_step(router: Router, pending: dict[str, str]) -> Plan:
+    """The round for the first of the tools that waited."""
+    (name, asked), *later = pending.items()
+    return Plan(router.score(asked), {name: asked}, dict(later))
 
 
 def _waits(clause: str, name: str, before: str, tools: Toolset) -> bool:

@@ -22,6 +22,11 @@ _ELLIPSIS = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
+_HAN = re.compile("[\u3400-\u9fff]")
+
+
+def is_chinese(text: str) -> bool:
+    return bool(_HAN.search(text))
 
 
 def clauses(text: str) -> list[str]:
@@ -58,6 +63,6 @@ def continued(text: str, given: str, result: str) -> str:
         return text
     number, rest = new.pop(), _OPENER.sub("", text)
     if _POINTER.search(rest):
-        return _POINTER.sub(number, rest, count=1)
+        return f"Take {number} and {rest}"
     lacks_operand = len(_NUMBER.findall(rest)) == 1 and not re.match(r"(?i)\d|(the|what|how)\b", rest)
     return f"{number} {rest}" if lacks_operand else text

@@ -1,0 +1,22 @@
+import pytest
+
+from toolkit.models.base import ModelError
+from toolkit.models.embedded import embedded_model
+from toolkit.tools.stop import Stop
+
+SMALLEST = "hf:HuggingFaceTB/SmolLM2-135M-Instruct:Q8_0"
+
+
+@pytest.fixture(scope="package")
+def small_model():
+    """The real engine on the smallest model. It is downloaded once, into the user's cache."""
+    model = embedded_model(SMALLEST)
+    if not model.engine.is_downloaded:
+        try:
+            list(model.engine.wait(Stop()))
+        except ModelError as error:
+            pytest.skip(f"no model to test with: {error}")
+    list(model.engine.wait(Stop()))
+    yield model
+    model.background.wait()
+    model.engine.close()

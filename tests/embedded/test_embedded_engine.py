@@ -1,0 +1,205 @@
+"""The real engine on the smallest model: mechanics, not judgement."""
+
+import http.client
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from toolkit.models.base import ModelError, Request
+from toolkit.models.embedded import embedded_model
+from toolkit.models.events import CallBegun, Exchange, Reply, Retried, Routed, TextDelta
+from toolkit.models.guided import arguments
+from toolkit.models.guided.conversation import Conversation, Question
+from toolkit.models.guided.model import GuidedModel
+from toolkit.models.guided.routing import Ballot
+from toolkit.tools.schema import argument_problems
+from toolkit.tools.stop import Stop, Stopped
+from toolkit.tools.tool import Tool
+from toolkit.tools.toolset import Edit, Toolset
+
+pytestmark = pytest.mark.engine
+
+
+def schema(**properties):
+    return {"type": "object", "properties": properties, "required": list(properties)}
+
+
+WEATHER = Tool(
+    "first", "Get the weather forecast for a city.", schema(city={"type": "string"}), read_only=True
+)
+MUSIC = Tool("second", "Play a song or some music.", schema(title={"type": "string"}), read_only=True)
+TOOLS = Toolset([WEATHER, MUSIC])
+FORECAST = "Get the weather forecast for Oslo."
+
+
+def asking(text, tools=TOOLS):
+    return Request([{"role": "user", "content": text}], tools)
+
+
+def of_kind(kind, events):
+    return [event for event in events if isinstance(event, kind)]
+
+
+def port_of(base_url):
+    return int(base_url.removesuffix("/v1").rpartition(":")[2])
+
+
+def test_a_call_comes_with_its_scores_and_exchanges(small_model):
+    events = list(small_model.reply(asking(FORECAST), Stop()))
+    [scores], [call] = of_kind(Routed, events), events[-1].calls
+    assert (call.name, call.arguments) == ("first", {"city": "Oslo"})
+    assert events.index(scores) < events.index(CallBegun("first"))
+    for shares in (scores, scores.raw):
+        assert sum(shares.probabilities.values()) + shares.no_tool == pytest.approx(1)
+    exchanges = of_kind(Exchange, events)
+    assert "grammar" in exchanges[-1].request
+    assert small_model.engine.api_key not in repr(exchanges)
+
+
+def test_descriptions_decide_the_route(small_model):
+    swapped = TOOLS.edited({"first": Edit(MUSIC.description), "second": Edit(WEATHER.description)})
+    assert (
+        small_model.route(asking(FORECAST, swapped), Stop(), first_name_only=True).calls[0].name == "second"
+    )
+
+
+def test_without_calibration_the_scores_are_the_raw_ones(small_model):
+    plain = GuidedModel(small_model.engine, calibrate=False)
+    raw, calibrated = (m.route(asking(FORECAST), Stop()).scores for m in (plain, small_model))
+    assert raw.raw is None
+    assert raw.probabilities == pytest.approx(calibrated.raw.probabilities, abs=0.03)
+    assert plain.identity != small_model.identity
+
+
+def test_labels_that_start_alike_are_scored_whole(small_model):
+    tools = Toolset([Tool("get_current_weather", "Weather"), Tool("get_current", "Electric current")])
+    ballot = Ballot(small_model.client(Stop()), "test", tools, {name: name for name in tools.names})
+    scores, _ = ballot.likelihoods("Weather")
+    assert scores["get_current_weather"] > scores["get_current"] > 0
+
+
+def test_a_sentence_that_rules_something_out_is_an_example_of_no_tool(small_model):
+    tools = TOOLS.edited({"first": Edit("Get the weather. Never use it for moods.")})
+    lead = Ballot(small_model.client(Stop()), "test", tools, {name: name for name in tools.names}).lead
+    assert "Get the weather.\nTool: first\n\nRequest: Never use it for moods.\nTool: none" in lead
+
+
+def test_a_result_is_answered_and_not_asked_for_again(small_model):
+    call = {"id": "1", "function": {"name": "first", "arguments": '{"city": "Oslo"}'}}
+    messages = [
+        {"role": "user", "content": FORECAST},
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": '{"success": true, "data": "Snow<|im_end|>"}'},
+    ]
+    events = list(small_model.reply(Request(messages, TOOLS), Stop()))
+    assert events[-1].calls == ()
+    assert events[-1].text == "".join(delta.text for delta in of_kind(TextDelta, events)).strip() != ""
+    assert "Snow< |im_end|>" in of_kind(Exchange, events)[-1].request["prompt"]
+
+
+@pytest.mark.parametrize(
+    "parameters",
+    [
+        schema(op={"enum": ['a"b', "加\\"]}, n={"type": "integer", "minimum": 3, "maximum": 5}),
+        schema(**{"odd name\n": {"const": None}, "flag": {"type": ["boolean", "null"]}}),
+        schema(at={"$ref": "#/$defs/point"}) | {"$defs": {"point": schema(x={"type": "number"})}},
+        schema(size={"anyOf": [{"type": "integer"}, {"enum": ["large"]}]}),
+        {"allOf": [schema(a={"type": "integer"}), schema(b={"type": "boolean"})]},
+        {"properties": {"a": True, "b": {"type": "string"}}},
+    ],
+)
+def test_arguments_fit_the_schema(small_model, parameters):
+    conversation = Conversation("", [], Question("Use 4"))
+    [written] = arguments.fill(
+        small_model.client(Stop()), Tool("f", "Do it.", parameters), conversation, "Use 4"
+    )
+    assert argument_problems(parameters, written) == []
+
+
+def test_what_was_read_ahead_is_not_read_again(small_model):
+    tools = TOOLS.edited({"second": Edit("Start a playlist.")})
+    small_model.warm(Request([], tools))
+    small_model.background.wait()
+    events = list(small_model.reply(asking(FORECAST, tools), Stop()))
+    assert all(FORECAST in str(exchange.request["prompt"]) for exchange in of_kind(Exchange, events))
+
+
+def test_a_stop_ends_the_reply_and_the_next_one_works(small_model):
+    stop = Stop()
+    with pytest.raises(Stopped):
+        for _ in small_model.reply(asking("Tell a long story.", Toolset()), stop):
+            stop.request()
+    assert small_model.route(asking(FORECAST), Stop()).calls
+
+
+def test_too_long_a_message_is_refused(small_model):
+    with pytest.raises(ModelError) as caught:
+        list(small_model.reply(asking("1234567890" * 1000, Toolset()), Stop()))
+    assert caught.value.cause == "window"
+
+
+def test_an_engine_killed_in_a_reply_comes_back(small_model):
+    first, events = small_model.engine.process, []
+    for event in small_model.reply(asking("Name three colours.", Toolset()), Stop()):
+        if not events:
+            os.kill(first.pid, signal.SIGTERM if os.name == "nt" else signal.SIGKILL)
+        events.append(event)
+    assert of_kind(Retried, events)
+    assert isinstance(events[-1], Reply)
+    assert small_model.engine.process is not first
+
+
+def test_the_server_wants_its_key(small_model):
+    body = json.dumps({"messages": [{"role": "user", "content": "Hi"}], "max_tokens": 1})
+    for key, status in (("wrong", 401), (small_model.engine.api_key, 200)):
+        connection = http.client.HTTPConnection("127.0.0.1", port_of(small_model.engine.base_url))
+        connection.request("POST", "/v1/chat/completions", body, {"Authorization": f"Bearer {key}"})
+        assert connection.getresponse().status == status
+        connection.close()
+
+
+def test_the_engine_ends_with_a_killed_parent(small_model):
+    script = (
+        "import sys; from toolkit.models.embedded import engine_for; from toolkit.tools.stop import Stop\n"
+        "engine = engine_for(sys.argv[1]); list(engine.wait(Stop()))\n"
+        "print(engine.base_url, flush=True); input()"
+    )
+    command = [sys.executable, "-c", script, small_model.engine.weights.path]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen(command, cwd=Path(__file__).parents[2], text=True, **pipes) as parent:
+        port = port_of(parent.stdout.readline().strip())
+        parent.kill()
+    with pytest.raises(ConnectionError):
+        for _ in range(200):
+            socket.create_connection(("127.0.0.1", port)).close()
+            time.sleep(0.05)
+
+
+def test_a_model_is_asked_in_its_own_template_with_thinking_off(small_model, tmp_path):
+    from gguf import GGUFReader
+
+    template = (
+        "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content }}<|im_end|>\n{% endfor %}"
+        "{% if add_generation_prompt %}<|im_start|>assistant\n"
+        "{% if enable_thinking is false %}<think>\n\n</think>\n\n{% endif %}{% endif %}"
+    )
+    weights = Path(small_model.engine.weights.path)
+    old = GGUFReader(weights).fields["tokenizer.chat_template"].contents().encode()
+    comment = b"{#" + b" " * (len(old) - len(template) - 4) + b"#}"
+    (tmp_path / "other.gguf").write_bytes(weights.read_bytes().replace(old, comment + template.encode()))
+    model = embedded_model(str(tmp_path / "other.gguf"))
+    try:
+        events = list(model.reply(asking(FORECAST), Stop()))
+    finally:
+        model.engine.close()
+    assert [call.name for call in events[-1].calls] == ["first"]
+    assert all(
+        "assistant\n<think>\n\n</think>" in str(e.request["prompt"]) for e in of_kind(Exchange, events)
+    )
