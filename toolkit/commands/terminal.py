@@ -23,3 +23,16 @@ def show_json(value: object) -> None:
 def tell(text: str) -> None:
     """A message or a step, on standard error."""
     print(printable(text), file=sys.stderr, flush=True)
+
+
+class ProgressLines:
+    """Progress on standard error: a line for each new stage, and for each tenth of the way."""
+
+    def __init__(self) -> None:
+        self._last: tuple[str, int] | None = None
+
+    def tell(self, message: str, fraction: float | None = None) -> None:
+        state = (re.sub(r"[\d.,]+", "", message), int((fraction or 0) * 10))
+        if state != self._last:
+            self._last = state
+            tell(f"{message} {fraction:.0%}" if fraction else message)

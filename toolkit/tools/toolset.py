@@ -16,6 +16,23 @@ class Edit:
     description: str | None = None
     parameters: Mapping[str, str] = field(default_factory=dict)
 
+    @classmethod
+    def text_of(cls, tool: Tool) -> "Edit":
+        """All of a tool's editable text."""
+        parameters = {name: str(schema.get("description", "")) for name, schema in tool.properties.items()}
+        return cls(tool.description, parameters)
+
+    def __bool__(self) -> bool:
+        return self.description is not None or bool(self.parameters)
+
+    def beyond(self, tool: Tool) -> "Edit":
+        """The part of this edit that changes the tool."""
+        own = Edit.text_of(tool)
+        return Edit(
+            None if self.description == own.description else self.description,
+            {name: text for name, text in self.parameters.items() if own.parameters.get(name) != text},
+        )
+
     def apply(self, tool: Tool) -> Tool:
         description = tool.description if self.description is None else self.description
         changed = {

@@ -1,0 +1,1 @@
+"""SQLite: chats, description versions, settings, uploads, cases and runs."""

@@ -1,0 +1,80 @@
+"""Chats, saved event by event."""
+
+import json
+import time
+from dataclasses import dataclass
+from itertools import groupby
+
+from toolkit.agent.events import Asked, Event, decode, encode
+from toolkit.agent.turn import Turn
+from toolkit.models.events import Progress, Reply
+from toolkit.store.database import Database
+
+_TITLE_CHARS = 60
+_TABLES = """
+CREATE TABLE IF NOT EXISTS chats (
+    id TEXT PRIMARY KEY, workspace TEXT NOT NULL, title TEXT NOT NULL, updated REAL NOT NULL);
+CREATE TABLE IF NOT EXISTS events (
+    id INTEGER PRIMARY KEY, chat TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
+    turn TEXT NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL);
+CREATE INDEX IF NOT EXISTS events_by_chat ON events (chat, turn);
+"""
+
+
+@dataclass(frozen=True)
+class ChatSummary:
+    id: str
+    title: str
+
+
+class ChatStore:
+    def __init__(self, database: Database, workspace: str) -> None:
+        database.declare(_TABLES)
+        self._database = database
+        self._workspace = workspace
+
+    def summaries(self) -> list[ChatSummary]:
+        """The most recently used first."""
+        sql = "SELECT id, title FROM chats WHERE workspace = ? ORDER BY updated DESC"
+        return [ChatSummary(*row) for row in self._database.rows(sql, [self._workspace])]
+
+    def turns(self, chat_id: str) -> list[Turn]:
+        rows = self._database.rows(
+            "SELECT turn, body FROM events JOIN chats ON chats.id = chat WHERE chat = ? AND workspace = ? "
+            "ORDER BY min(events.id) OVER (PARTITION BY turn), events.id",
+            [chat_id, self._workspace],
+        )
+        return [
+            Turn((decode(json.loads(body)) for _, body in group), turn_id)
+            for turn_id, group in groupby(rows, key=lambda row: row[0])
+        ]
+
+    def append(self, chat_id: str, turn_id: str, event: Event) -> None:
+        if isinstance(event, Progress):
+            return
+        encoded = encode(event)
+        with self._database.transaction():
+            if isinstance(event, Asked):
+                self._database.execute(
+                    "INSERT INTO chats VALUES (?, ?, ?, ?) "
+                    "ON CONFLICT (id) DO UPDATE SET updated = excluded.updated",
+                    [chat_id, self._workspace, " ".join(event.prompt.split())[:_TITLE_CHARS], time.time()],
+                )
+            if isinstance(event, Reply):
+                # The reply holds all that its pieces did.
+                self._database.execute(
+                    "DELETE FROM events WHERE chat = ? AND turn = ? "
+                    "AND kind IN ('TextDelta', 'ReasoningDelta', 'CallBegun')",
+                    [chat_id, turn_id],
+                )
+            self._database.execute(
+                "INSERT INTO events (chat, turn, kind, body) VALUES (?, ?, ?, ?)",
+                [chat_id, turn_id, encoded["kind"], json.dumps(encoded)],
+            )
+
+    def rename(self, chat_id: str, title: str) -> None:
+        sql = "UPDATE chats SET title = ? WHERE id = ? AND workspace = ?"
+        self._database.execute(sql, [title, chat_id, self._workspace])
+
+    def delete(self, chat_id: str) -> None:
+        self._database.execute("DELETE FROM chats WHERE id = ? AND workspace = ?", [chat_id, self._workspace])
