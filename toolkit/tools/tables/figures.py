@@ -1,0 +1,100 @@
+"""Numbers and dates as people write them. Some can be read in two ways, so each gives both readings."""
+
+import re
+import unicodedata
+from datetime import datetime
+from functools import lru_cache
+
+Number = int | float
+
+_PLAIN_INTEGER = re.compile(r"-?[1-9][0-9]{0,14}|0")
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩元]|USD|EUR|GBP|CNY|RMB|CHF|JPY)"
+_DRESSED = re.compile(
+    rf"(?P<before>[-+(]?) ?(?P<unit>{_CURRENCY})? ?(?P<inner>[-(]?)"
+    r"(?P<digits>[0-9.,][0-9.,' ’]*?(?:[eE][-+]?[0-9]{1,3})?)"
+    rf" ?(?P<suffix>%|{_CURRENCY})?(?P<after>[-)]?)"
+)
+_WITH_POINT = re.compile(
+    r"(0|[1-9]\d*|[1-9]\d{0,2}([,' ’]\d{3})+|[1-9]\d?(,\d\d)+,\d{3}|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?"
+)
+_WITH_COMMA = re.compile(r"(0|[1-9]\d*|[1-9]\d{0,2}([.' ’]\d{3})+)(,\d+)?([eE][-+]?\d+)?")
+_FROM_POINT = str.maketrans("", "", ",' ’")
+_FROM_COMMA = str.maketrans(",", ".", ".' ’")
+_CODE = re.compile(r"0\d+|\d{16,}|\+\d{10,}")
+
+_DATE_AND_TIME = re.compile(
+    r"(?P<date>.{6,24}?)(?:(?:T|,? +)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?P<second>:\d\d(?:\.\d+)?)?"
+    r" ?(?P<half>[AaPp][Mm])?(?P<zone>Z|[-+]\d\d:?\d\d)?)?"
+)
+_ONE_WAY = (
+    *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%d.%m.%Y", "%d-%b-%Y", "%d-%b-%y"),
+    *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
+)
+_DAY_FIRST = (*_ONE_WAY, "%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y")
+_MONTH_FIRST = (*_ONE_WAY, "%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y")
+
+
+def is_code(text: str) -> bool:
+    """Digits that would be damaged as a number: 007, a card number, a phone number."""
+    return bool(_CODE.fullmatch(text))
+
+
+def read_number(text: str) -> tuple[Number | None, Number | None]:
+    """The value with a decimal point, and with a decimal comma."""
+    if _PLAIN_INTEGER.fullmatch(text):
+        return int(text), int(text)
+    found = _dressed(text)
+    if not found:
+        return None, None
+    signs, digits = found["before"] + found["inner"] + found["after"], found["digits"]
+    if signs not in ("", "+", "-", "()") or is_code(text):
+        return None, None
+
+    def value(plain: str) -> Number:
+        number = int(plain) if plain.isdigit() and len(plain) < 19 else float(plain)
+        if found["suffix"] == "%":
+            number = float(f"{number / 100:.15g}")
+        return -number if signs in ("-", "()") else number
+
+    return (
+        value(digits.translate(_FROM_POINT)) if _WITH_POINT.fullmatch(digits) else None,
+        value(digits.translate(_FROM_COMMA)) if _WITH_COMMA.fullmatch(digits) else None,
+    )
+
+
+def currency_of(text: str) -> str:
+    found = None if text[0].isdigit() and text[-1].isdigit() else _dressed(text)
+    return (found["unit"] or found["suffix"] or "").strip("%") if found else ""
+
+
+def _dressed(text: str) -> re.Match[str] | None:
+    if len(text) > 40:
+        return None
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
+    return _DRESSED.fullmatch(text)
+
+
+def read_date(text: str) -> tuple[str | None, str | None]:
+    """The date, and its time if it has one, in ISO order: with the day first, and with the month first."""
+    found = _DATE_AND_TIME.fullmatch(text)
+    if not found:
+        return None, None
+    time = ""
+    if found["hour"]:
+        hour = int(found["hour"])
+        if found["half"]:
+            hour = hour % 12 + (12 if found["half"].lower() == "pm" else 0)
+        time = f" {hour:02}:{found['minute']}{found['second'] or ':00'}{found['zone'] or ''}"
+    day_first, month_first = _iso(found["date"], _DAY_FIRST), _iso(found["date"], _MONTH_FIRST)
+    return day_first and day_first + time, month_first and month_first + time
+
+
+@lru_cache(maxsize=20_000)
+def _iso(text: str, formats: tuple[str, ...]) -> str | None:
+    for form in formats:
+        try:
+            return datetime.strptime(text, form).date().isoformat()
+        except ValueError:
+            continue
+    return None
