@@ -1,11 +1,10 @@
 """The reply in words, once no more calls are needed."""
 
-import re
 from collections.abc import Iterator
 
 from toolkit.i18n import t
 from toolkit.models.events import Notice, TextDelta
-from toolkit.models.guided.client import Client
+from toolkit.models.guided.client import Client, is_looping
 from toolkit.models.guided.conversation import Conversation, Outcome, Question, clip
 from toolkit.models.guided.memory import ANSWER_SLOT
 from toolkit.models.guided.wording import is_chinese
@@ -14,9 +13,6 @@ from toolkit.tools.toolset import Toolset
 _MAX_TOKENS = 700
 # A longer result is something to read, even from a tool that may have side effects.
 _RECEIPT_CHARACTERS = 500
-# Greedy decoding can fall into a loop, which it never leaves.
-_LOOP = re.compile(r"(.{12,200}?)\1\1$", re.DOTALL)
-_LOOP_CHARACTERS = 600
 
 
 def prompt_for(client: Client, conversation: Conversation) -> str:
@@ -57,7 +53,7 @@ def _write(client: Client, prompt: str) -> Iterator[TextDelta | Notice]:
             if chunk["content"]:
                 text += chunk["content"]
                 yield TextDelta(chunk["content"])
-            if is_cut := chunk.get("stop_type") == "limit" or bool(_LOOP.search(text[-_LOOP_CHARACTERS:])):
+            if is_cut := chunk.get("stop_type") == "limit" or is_looping(text):
                 break
     if is_cut:
         yield Notice(t("embedded.answer_cut_off"))

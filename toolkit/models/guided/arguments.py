@@ -7,7 +7,7 @@ from typing import Any
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.guided import wording
-from toolkit.models.guided.client import Client, inert
+from toolkit.models.guided.client import Client, inert, is_looping
 from toolkit.models.guided.conversation import Conversation, Outcome, Question, clip
 from toolkit.models.guided.grammar import Grammar, calls_grammar, properties_of
 from toolkit.models.guided.grounding import Said, words_of
@@ -93,6 +93,8 @@ def _decode(client: Client, tool: Tool, prompt: str, grammar: Grammar) -> list[J
             with suppress(ValueError):
                 written = json.loads(text)
                 return written if isinstance(written, list) else [written]
+            if is_looping(text):
+                break
     raise ModelError(t("embedded.arguments_cut_off", name=tool.name), "cut_off")
 
 

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import re
 import socket
 import time
 from collections.abc import Iterator, Sequence
@@ -19,6 +20,7 @@ from toolkit.tools.tool import JsonObject
 GAP = "\ue000"
 _SILENCE_SECONDS = 900
 _TOKEN_FIELDS = ["tokens_evaluated", "tokens_predicted"]
+_LOOP = re.compile(r"(.{12,200}?)\1{3}$", re.DOTALL)
 
 
 class EngineDied(ModelError):
@@ -30,6 +32,11 @@ def inert(text: str) -> str:
     """The text without anything that the tokenizer would take for a marker between turns."""
     text = text.replace("<|", "< |").replace("<｜", "< ｜").replace("_of_turn>", "_of_turn >")
     return text.encode(errors="replace").decode()
+
+
+def is_looping(text: str) -> bool:
+    """Greedy decoding never leaves a loop, so there is no use in waiting for its end."""
+    return bool(_LOOP.search(text[-800:]))
 
 
 class Client:

@@ -46,6 +46,8 @@ _BIAS_SHARE = 0.5
 # The model says "none" too readily, while a wish for a word that is no label hints that no tool fits.
 _NO_TOOL_WEIGHT = 0.14
 _OTHER_WORD_WEIGHT = 0.017
+# A tool that has no other to compete with draws whatever comes near its topic.
+_LONE_TOOL_DOUBT = 2.7
 # Topics do not tell siblings apart. Tools this close in score and in wording are scored again by name.
 _RIVAL_SCORE = 0.07
 _RIVAL_OVERLAP = 0.3
@@ -120,6 +122,8 @@ class Router:
             return raw
         mass = sum(tools.values())
         no_tool = _NO_TOOL_WEIGHT * no_tool + _OTHER_WORD_WEIGHT * max(0.0, 1 - mass - no_tool)
+        if len(tools) == 1:
+            no_tool *= _LONE_TOOL_DOUBT
         fair = _adding_to(mass, {name: value / bias[name] ** _BIAS_SHARE for name, value in tools.items()})
         if mass > no_tool and not after:
             fair |= self._between_rivals(request, fair)
