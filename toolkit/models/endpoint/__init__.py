@@ -1,0 +1,1 @@
+"""Any OpenAI-compatible endpoint, under the `native` protocol."""

@@ -1,0 +1,58 @@
+"""Trying an endpoint out: its models, and whether a chat with tools would work."""
+
+import time
+from dataclasses import dataclass
+
+from toolkit.i18n import t
+from toolkit.models.base import Model, ModelError, Request
+from toolkit.models.choice import ModelChoice
+from toolkit.models.endpoint.model import explained
+from toolkit.models.endpoint.refusal import Broken, Refusal
+from toolkit.models.endpoint.transport import Endpoint, Transfer
+from toolkit.tools.stop import Stop
+from toolkit.tools.tool import Tool
+from toolkit.tools.toolset import Toolset
+
+_LIST_SECONDS = 15.0
+
+
+@dataclass(frozen=True)
+class Verdict:
+    # None if all is well, or else a `ModelError`'s cause.
+    cause: str | None
+    message: str
+
+    @property
+    def ok(self) -> bool:
+        return self.cause is None
+
+
+def list_models(base_url: str, api_key: str | None = None, stop: Stop | None = None) -> list[str]:
+    """The sorted names. With no `api_key`, only the address's own variable is read."""
+    choice = ModelChoice("any", base_url)
+    endpoint = Endpoint(choice.address, choice.key(api_key))
+    endpoint.silence_seconds = _LIST_SECONDS
+    try:
+        values = list(Transfer(endpoint, "/models").values(stop or Stop()))
+    except (Refusal, Broken) as failure:
+        raise explained(failure, endpoint) from None
+    body = values[-1] if values else None
+    listed = body.get("data", body.get("models")) if isinstance(body, dict) else body
+    if not isinstance(listed, list):
+        raise ModelError(t("endpoint.not_an_api", url=endpoint.url()), "address")
+    names = (each.get("id") or each.get("name") if isinstance(each, dict) else each for each in listed)
+    return sorted({str(name) for name in names if name})
+
+
+def check_connection(model: Model, stop: Stop | None = None) -> Verdict:
+    """Ask for one harmless call, which is not run."""
+    tool = Tool("ping", t("endpoint.check.description"))
+    request = Request([{"role": "user", "content": t("endpoint.check.prompt")}], Toolset([tool]))
+    began = time.monotonic()
+    try:
+        route = model.route(request, stop or Stop(), first_name_only=True)
+    except ModelError as error:
+        return Verdict(error.cause, str(error))
+    if not route.calls:
+        return Verdict("no_tool_support", t("endpoint.check.no_call", model=model.name))
+    return Verdict(None, t("endpoint.check.ok", model=model.name, seconds=f"{time.monotonic() - began:.1f}"))
