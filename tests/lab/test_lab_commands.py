@@ -1,0 +1,178 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.lab.lab_kit import by_overlap, toolset, topical_cases
+from tests.scripted import Scripted, call, calls, error
+from toolkit.cli import main
+from toolkit.lab.case_export import WRITERS
+from toolkit.lab.case_files import load_cases
+from toolkit.lab.cases import Case
+
+TOPICS = {"sky": ["rain", "snow"], "kitchen": ["bake", "soup"]}
+ROOT = Path(__file__).parents[2]
+
+
+def overlap_script(body):
+    prompt = body["messages"][-1]["content"]
+    if "refused" in prompt:
+        return error(400)
+    tools = toolset(**{t["function"]["name"]: t["function"]["description"] for t in body.get("tools", [])})
+    names = by_overlap(prompt, tools) if tools else []
+    return call(names[0], {"query": prompt}, preamble="Let me see.") if names else "1. Hello there"
+
+
+def write_tools(path, **descriptions):
+    tools = [{"type": "function", "function": tool.definition} for tool in toolset(**descriptions)]
+    Path(path).write_text(json.dumps(tools))
+
+
+def write_cases(cases):
+    Path("cases.csv").write_bytes(WRITERS["csv"](cases))
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_tools("good.json", sky="Rain and snow.", kitchen="Bake, or make soup.")
+    write_tools("poor.json", sky="Outdoors.", kitchen="Bake, or make soup.")
+    write_cases([*topical_cases(TOPICS), Case("hello")])
+    with Scripted(overlap_script) as scripted:
+        monkeypatch.setenv("OPENAI_BASE_URL", scripted.url)
+        monkeypatch.setenv("OPENAI_MODEL_NAME", "test")
+        yield scripted
+
+
+@pytest.fixture
+def toolglass(server, capsys):
+    def run(words):
+        status = main([*words.split(), "--json"])
+        captured = capsys.readouterr()
+        return status, json.loads(captured.out) if captured.out else captured.err
+
+    return run
+
+
+def test_eval_reports_each_case_in_order_and_reuses_replies(toolglass, server):
+    status, found = toolglass("eval cases.csv --tools good.json")
+    assert (status, found["total"], found["correct"], found["errors"]) == (0, 31, 31, 0)
+    assert [case["prompt"] for case in found["cases"]] == [case.prompt for case in load_cases("cases.csv")]
+    assert [found["cases"][at][key] for at in (0, -1) for key in ("expected", "routed")] == [
+        ["sky"],
+        ["sky"],
+        [],
+        [],
+    ]
+    assert toolglass("eval cases.csv --tools good.json") == (0, found)
+    assert len(server.requests) == 31
+    toolglass("eval cases.csv --tools good.json --no-cache")
+    assert len(server.requests) == 62
+
+
+def test_a_cached_run_imports_nothing_heavy(toolglass):
+    toolglass("eval cases.csv --tools good.json")
+    code = (
+        f"import sys; sys.path.insert(0, {str(ROOT)!r}); from toolkit.cli import main;"
+        "assert main(['eval', 'cases.csv', '--tools', 'good.json']) == 0;"
+        "assert not {'openai', 'pandas', 'numpy', 'streamlit', 'mcp'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+
+
+@pytest.mark.parametrize(
+    ("options", "status", "verdict"),
+    [
+        ("--tools good.json --against poor.json", 0, "better"),
+        ("--tools poor.json --against good.json", 1, "worse"),
+        ("--tools good.json --against-model other", 0, "unclear"),
+        ("--tools poor.json --min-accuracy 0.9", 1, None),
+        ("--tools poor.json --min-accuracy 0.5", 0, None),
+    ],
+)
+def test_gates(toolglass, options, status, verdict):
+    found_status, found = toolglass(f"eval cases.csv {options} --junit r.xml --html r.html")
+    assert (found_status, found.get("verdict")) == (status, verdict)
+    assert "<testcase" in Path("r.xml").read_text(encoding="utf-8")
+    assert "Confusion matrix" in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_one_broken_case_fails_on_a_deterministic_model_only(toolglass):
+    write_cases([Case("rain", "sky"), Case("soup", "kitchen")])
+    command = "eval cases.csv --tools poor.json --against good.json"
+    assert toolglass(command)[0] == 0
+    assert toolglass(f"{command} --max-broken 0")[0] == 1
+    assert toolglass(f"{command} --model word-match")[0] == 1
+    assert toolglass(f"{command} --model word-match --max-broken 1")[0] == 0
+
+
+def test_a_failed_request_fails_the_run(toolglass):
+    write_cases([Case("refused"), Case("rain", "sky", {"query": "Rain"})])
+    status, found = toolglass("eval cases.csv --tools good.json")
+    assert (status, found["correct"], found["errors"], found["cases"][0]["routed"]) == (1, 1, 1, None)
+
+
+def test_several_calls_are_read_to_the_end(toolglass, server):
+    server.script = [calls(("sky", {}), ("kitchen", {}), gap=0.01)]
+    write_cases([Case("both", "sky"), Case("both", "kitchen+sky")])
+    assert toolglass("eval cases.csv --tools good.json")[1]["correct"] == 2
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("eval missing.csv", "missing.csv"),
+        ("eval cases.csv", "nearest"),
+        ("eval cases.csv --tools good.json --html cases.csv", "overwritten"),
+        ("eval cases.csv --tools good.json --max-broken 1", "--against"),
+        ("tune cases.csv --tools good.json --out ./cases.csv", "overwritten"),
+        ("tune cases.csv --tools good.json --out nowhere/out.json", "folder"),
+        ("explain rain --tools good.json --tool skye", "sky, kitchen"),
+    ],
+)
+def test_bad_input_sends_and_changes_nothing(toolglass, server, words, cause):
+    before = Path("cases.csv").read_bytes()
+    status, message = toolglass(words)
+    assert (status, server.requests, Path("cases.csv").read_bytes()) == (2, [], before)
+    assert cause in message
+
+
+def test_a_dry_run_counts_requests(toolglass, server):
+    assert toolglass("eval cases.csv --tools good.json --repeats 2 --dry-run")[1]["requests"] == 62
+    assert not server.requests
+
+
+def test_drafts_go_to_a_new_file(toolglass):
+    assert toolglass("eval cases.csv --tools good.json --draft more.yaml")[0] == 0
+    assert load_cases("more.yaml") == [*load_cases("cases.csv"), Case("Hello there", "sky", None, True)]
+
+
+def test_explain(toolglass):
+    status, found = toolglass("explain soup --tools good.json --samples 5")
+    assert (status, found["method"], found["no_tool"]) == (0, "sampled", 0)
+    assert found["probabilities"] == {"sky": 0, "kitchen": 1}
+    assert "soup" in max(found["heat_map"]["phrases"], key=lambda phrase: phrase["effect"])["text"]
+    status, found = toolglass("explain refused --tools good.json --samples 2")
+    assert (status, found["probabilities"]) == (1, {})
+
+
+def test_tune_writes_tools_that_eval_finds_better(toolglass):
+    status, found = toolglass("tune cases.csv --tools poor.json --out tuned.json")
+    assert (status, found["after"], found["verdict"]) == (0, 1, "better")
+    assert toolglass("eval cases.csv --tools tuned.json --against poor.json")[1]["verdict"] == "better"
+
+
+def test_each_command_speaks_plain_text(server, capsys):
+    main(["eval", "cases.csv", "--tools", "poor.json", "--against", "good.json"])
+    main(["explain", "soup", "--tools", "good.json", "--samples", "3"])
+    main(["tune", "cases.csv", "--tools", "good.json", "--out", "same.json"])
+    printed = capsys.readouterr().out
+    for words in (
+        "Missed call: expected sky, got no tool",
+        "Worse: 100.0%",
+        "Sampled from 3",
+        "nothing to learn",
+    ):
+        assert words in printed

@@ -1,0 +1,93 @@
+"""What `eval`, `explain` and `tune` share."""
+
+import time
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from toolkit.agent.setup import Setup
+from toolkit.commands import options
+from toolkit.commands.terminal import ProgressLines, show_json, tell
+from toolkit.i18n import InputError, t
+from toolkit.lab.router import Router, preparation
+from toolkit.models.base import Model, ModelError
+from toolkit.models.events import Progress
+from toolkit.store.database import OWNER, Database
+from toolkit.store.routes import RouteStore
+from toolkit.tools.stop import Stop
+from toolkit.tools.tool import JsonObject
+
+MAX_CONCURRENCY = 256
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def parse(value: str) -> int:
+        if not value.isdecimal() or not least <= int(value) <= most:
+            raise ArgumentTypeError(t("lab.cli.count", least=least, most=most, value=value))
+        return int(value)
+
+    return parse
+
+
+def add_lab_options(parser: ArgumentParser) -> None:
+    options.add_tool_options(parser)
+    options.add_model_options(parser)
+    at_once = whole_number(1, MAX_CONCURRENCY)
+    parser.add_argument("--concurrency", type=at_once, metavar="N", help=t("lab.cli.concurrency"))
+    parser.add_argument("--no-cache", action="store_true", help=t("lab.cli.no_cache"))
+    options.add_json_option(parser)
+
+
+def chosen_setup(args: Namespace) -> Setup:
+    return Setup(options.chosen_model(args), options.chosen_tools(args))
+
+
+def chosen_router(args: Namespace, database: Database) -> Router:
+    stop, lines = Stop(), ProgressLines()
+
+    def prepare(model: Model) -> None:
+        for event in preparation(model, stop):
+            lines.tell(event.message, event.fraction if isinstance(event, Progress) else None)
+
+    since = time.time() if args.no_cache else 0.0
+    return Router(RouteStore(database, OWNER), stop, args.concurrency, since, prepare)
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:
+    """Before any request is paid for, make sure that each file can be written and destroys no input."""
+    taken = list(map(Path, inputs))
+    for path in map(Path, filter(None, outputs)):
+        if path.is_dir() or not path.parent.is_dir():
+            raise InputError(t("lab.cli.no_folder", path=path))
+        if any(_is_same(path, other) for other in taken):
+            raise InputError(t("lab.cli.is_input", path=path))
+        taken.append(path)
+
+
+@contextmanager
+def json_on_failure(args: Namespace, known: JsonObject) -> Iterator[None]:
+    """With --json, a run that fails still prints its keys."""
+    try:
+        yield
+    except ModelError as error:
+        if args.json:
+            show_json({**known, "error": str(error)})
+        raise
+
+
+def warn(text: str) -> None:
+    if text:
+        tell(text)
+
+
+def one_line(text: str, width: int = 100) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else f"{line[: width - 1]}…"
+
+
+def _is_same(path: Path, other: Path) -> bool:
+    try:
+        return path.samefile(other)
+    except OSError:
+        return path.absolute() == other.absolute()

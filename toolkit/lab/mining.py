@@ -1,0 +1,109 @@
+"""Descriptions made from cases alone: what a tool's prompts have in common, and a few of them quoted."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from toolkit.i18n import speaking, t
+from toolkit.lab.lint_wording import BOAST
+from toolkit.lab.scoring import Result
+from toolkit.tools.tool import Tool
+from toolkit.tools.words import estimate_tokens, words
+
+_KEYWORDS = 6
+_EXAMPLE_TOKENS = 24
+# A keyword must be this much likelier in the tool's own prompts than anywhere else.
+_OWN_SHARE = 0.7
+_HAN = re.compile("[\u3400-\u9fff]")
+_SURFACE = re.compile(r"[\u3400-\u9fff]+|[^\W\d_\u3400-\u9fff]{3,}")
+_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
+# Descriptions get published, so addresses and long numbers from the cases stay out of them.
+_PRIVATE = re.compile(r"[A-Za-z0-9._%+-]+@[A-Za-z0-9.-]*[A-Za-z]|https?://[!-~]+|\d{7,}")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    keywords: bool = True
+    examples: int = 3
+    counterexamples: int = 1
+
+
+class Miner:
+    def __init__(self, results: Sequence[Result]) -> None:
+        self._results = [r for r in results if r.case.first_call_decides and r.outcome != "error"]
+        self._prompts_with = Counter(stem for r in self._results for stem in set(words(r.case.prompt)))
+
+    def describe(self, tool: Tool, recipe: Recipe, room: int) -> str:
+        """The tool's own description, and about `room` more tokens at most."""
+        own = [result for result in self._results if tool.name in result.case.names]
+        false_calls = [r for r in self._results if r.outcome == "false_call" and r.routed == (tool.name,)]
+        weights = self._weights(own)
+        parts: dict[str, list[str]] = {"keywords": [], "examples": [], "not_for": []}
+        wishes = [("keywords", word) for word in _keywords(own, weights, tool) if recipe.keywords]
+        wishes += [("not_for", _excerpt(r.case.prompt, {})) for r in false_calls[: recipe.counterexamples]]
+        wishes += [("examples", example) for example in _examples(own, weights)[: recipe.examples]]
+        for part, text in wishes:
+            if (cost := estimate_tokens(text) + 2) <= room and not BOAST.search(text):
+                room -= cost
+                parts[part].append(text)
+        return _joined(tool.description, parts)
+
+    def _weights(self, own: Sequence[Result]) -> dict[str, float]:
+        """How well each word marks out these prompts from the rest."""
+        counts = Counter(stem for result in own for stem in dict.fromkeys(words(result.case.prompt)))
+        shares = {stem: count / self._prompts_with[stem] for stem, count in counts.items()}
+        return {stem: counts[stem] * share for stem, share in shares.items() if share >= _OWN_SHARE}
+
+
+def _keywords(own: Sequence[Result], weights: dict[str, float], tool: Tool) -> list[str]:
+    """Words that several of the prompts share, as their writers spelt them."""
+    spellings: dict[str, str] = {}
+    for result in own:
+        for run in _SURFACE.findall(_PRIVATE.sub(" ", result.case.prompt)):
+            stems = words(run)
+            if _HAN.match(run):
+                spellings |= {stem: stem for stem in stems}
+            elif len(stems) == 1:
+                spellings.setdefault(stems[0], run.lower())
+    known = set(words(tool.description))
+    shared = [stem for stem in spellings if weights.get(stem, 0) > 1 and stem not in known]
+    return [spellings[stem] for stem in sorted(shared, key=lambda stem: -weights[stem])[:_KEYWORDS]]
+
+
+def _examples(own: Sequence[Result], weights: dict[str, float]) -> list[str]:
+    """Misrouted prompts first, and each time the one that adds the most to those before it."""
+    is_missed = {_excerpt(result.case.prompt, weights): not result.is_correct for result in own}
+    stems = {example: set(words(example)) for example in is_missed}
+    unseen, chosen = dict(weights), list[str]()
+    while stems and len(chosen) < 2 * Recipe.examples:
+        best = max(stems, key=lambda e: (is_missed[e], sum(unseen.get(s, 0) for s in sorted(stems[e]))))
+        for stem in stems.pop(best):
+            unseen.pop(stem, None)
+        chosen.append(best)
+    return chosen
+
+
+def _excerpt(prompt: str, weights: dict[str, float]) -> str:
+    """The prompt if it is short, or else the start of its most telling sentence."""
+    text = " ".join(_PRIVATE.sub("…", prompt).split())
+    if estimate_tokens(text) > _EXAMPLE_TOKENS:
+        text = max(_SENTENCE.split(text), key=lambda part: sum(weights.get(s, 0) for s in words(part)))
+    text = text[: 4 * _EXAMPLE_TOKENS + 4]
+    while estimate_tokens(text) > _EXAMPLE_TOKENS:
+        text = re.sub(r"\s+[!-~]+$|\s*.$", "", text)
+    return text.rstrip(" ,.?!;，。？！；")
+
+
+def _joined(description: str, parts: dict[str, list[str]]) -> str:
+    text = description.strip()
+    is_chinese = bool(_HAN.search(text or "".join(parts["examples"])))
+    with speaking("zh" if is_chinese else "en"):
+        for part, items in parts.items():
+            if not items:
+                continue
+            if text and text[-1] not in ".!?。！？":
+                text += t("lab.mined.full_stop")
+            quoted = items if part == "keywords" else [t("lab.mined.quote", text=item) for item in items]
+            text += t(f"lab.mined.{part}", items=t("lab.mined.comma").join(quoted))
+    return text.strip() if any(parts.values()) else description
