@@ -1,14 +1,15 @@
 """Everything that a turn runs with, and the requests that follow from it."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from toolkit.agent.events import Offered, RoundBegun
 from toolkit.agent.history import fit
 from toolkit.agent.turn import Turn
 from toolkit.i18n import t
-from toolkit.models.base import Model, Request
-from toolkit.models.shortlist import shortlist
+from toolkit.models.base import Model, ModelError, Request
+from toolkit.models.shortlist import shortlist, takes_all
 from toolkit.tools.tool import ToolResult
 from toolkit.tools.toolset import Toolset
 
@@ -59,3 +60,9 @@ class Setup:
         turn = Turn()
         turn.prompt = prompt
         return self.request(turn, earlier, self.tools_for(prompt, earlier))[0]
+
+    def warm(self, earlier: Sequence[Turn] = ()) -> None:
+        """Let the model get ready for the next question. With a shortlist, its tools are not known yet."""
+        tools = self.tools if takes_all(self.tools, self.model) else Toolset()
+        with suppress(ModelError):  # The question itself will report it.
+            self.model.warm(self.request(None, earlier, tools)[0])

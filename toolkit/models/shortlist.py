@@ -16,11 +16,15 @@ _LONGEST_SHORTLIST = 20
 _EARLIER_PROMPT_WEIGHT = 0.3
 
 
+def takes_all(tools: Toolset, model: Model) -> bool:
+    return len(tools) <= model.max_tools and sum(map(model.tool_tokens, tools)) <= _budget(model)
+
+
 def shortlist(tools: Toolset, model: Model, prompt: str, earlier_prompt: str = "") -> Toolset:
     """All the tools if the model can take them, or else the best matches, in their usual order."""
-    budget = min(model.max_tool_tokens, model.window // 2)
-    if len(tools) <= model.max_tools and sum(map(model.tool_tokens, tools)) <= budget:
+    if takes_all(tools, model):
         return tools
+    budget = _budget(model)
     chosen: set[str] = set()
     for tool in _ranked(tools, prompt, earlier_prompt)[: min(model.max_tools, _LONGEST_SHORTLIST)]:
         cost = model.tool_tokens(tool)
@@ -30,13 +34,17 @@ def shortlist(tools: Toolset, model: Model, prompt: str, earlier_prompt: str = "
     return tools.only(chosen)
 
 
+def _budget(model: Model) -> int:
+    return min(model.max_tool_tokens, model.window // 2)
+
+
 def _ranked(tools: Toolset, prompt: str, earlier_prompt: str) -> list[Tool]:
     index = _index(tuple(map(_searchable_text, tools)))
     # The earlier prompt counts a little, since a follow-up may not name its subject again.
-    scores = sum(
-        weight * index.get_scores(words(text) or [""])
-        for text, weight in ((prompt, 1.0), (earlier_prompt, _EARLIER_PROMPT_WEIGHT))
+    now, before = (
+        index.get_scores_from_ids(index.get_tokens_ids(words(p))) for p in (prompt, earlier_prompt)
     )
+    scores = now + _EARLIER_PROMPT_WEIGHT * before
     return [tool for _, tool in sorted(zip(scores, tools, strict=True), key=lambda pair: -pair[0])]
 
 

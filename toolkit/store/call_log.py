@@ -13,6 +13,7 @@ from typing import Any
 from toolkit.agent.events import Event, ToolFinished
 from toolkit.agent.turn import Turn
 from toolkit.tools.environment import home
+from toolkit.tools.tool import ToolCall, ToolResult
 
 MAX_BYTES = 5_000_000
 _OLD_FILES = 3
@@ -34,17 +35,20 @@ class CallLog:
         )
 
     def note(self, turn: Turn, event: Event, secrets: Collection[str] = ()) -> None:
-        """Write a line if the event ends a call. Secrets in the environment need not be listed."""
-        if not isinstance(event, ToolFinished):
-            return
-        call, result = turn.step(event.call_id).call, event.result
+        """Write a line if the event ends a call."""
+        if isinstance(event, ToolFinished) and (offered := turn.offered):
+            call = turn.step(event.call_id).call
+            self.write(
+                call, event.result, secrets, turn=turn.id, model=offered.model, protocol=offered.protocol
+            )
+
+    def write(self, call: ToolCall, result: ToolResult, secrets: Collection[str], **context: str) -> None:
+        """Secrets in the environment need not be listed."""
         known = [*secrets, *(value for name, value in os.environ.items() if _SECRET_NAME.search(name))]
         literal = [re.escape(secret) for secret in known if len(secret) >= _SHORTEST_SECRET]
         line = {
             "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
-            "turn": turn.id,
-            "model": turn.offered and turn.offered.model,
-            "protocol": turn.offered and turn.offered.protocol,
+            **context,
             "name": call.name,
             "arguments": call.arguments,
             "success": result.success,

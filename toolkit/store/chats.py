@@ -13,7 +13,8 @@ from toolkit.store.database import Database
 _TITLE_CHARS = 60
 _TABLES = """
 CREATE TABLE IF NOT EXISTS chats (
-    id TEXT PRIMARY KEY, workspace TEXT NOT NULL, title TEXT NOT NULL, updated REAL NOT NULL);
+    id TEXT PRIMARY KEY, workspace TEXT NOT NULL, title TEXT NOT NULL, updated REAL NOT NULL,
+    replay_of TEXT REFERENCES chats ON DELETE CASCADE);
 CREATE TABLE IF NOT EXISTS events (
     id INTEGER PRIMARY KEY, chat TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
     turn TEXT NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL);
@@ -35,7 +36,7 @@ class ChatStore:
 
     def summaries(self) -> list[ChatSummary]:
         """The most recently used first."""
-        sql = "SELECT id, title FROM chats WHERE workspace = ? ORDER BY updated DESC"
+        sql = "SELECT id, title FROM chats WHERE workspace = ? AND replay_of IS NULL ORDER BY updated DESC"
         return [ChatSummary(*row) for row in self._database.rows(sql, [self._workspace])]
 
     def turns(self, chat_id: str) -> list[Turn]:
@@ -49,16 +50,18 @@ class ChatStore:
             for turn_id, group in groupby(rows, key=lambda row: row[0])
         ]
 
-    def append(self, chat_id: str, turn_id: str, event: Event) -> None:
+    def append(self, chat_id: str, turn_id: str, event: Event, replay_of: str | None = None) -> None:
+        """A replay is a chat that is not listed, and is deleted with the chat that it replays."""
         if isinstance(event, Progress):
             return
         encoded = encode(event)
         with self._database.transaction():
             if isinstance(event, Asked):
+                title = " ".join(event.prompt.split())[:_TITLE_CHARS]
                 self._database.execute(
-                    "INSERT INTO chats VALUES (?, ?, ?, ?) "
+                    "INSERT INTO chats VALUES (?, ?, ?, ?, ?) "
                     "ON CONFLICT (id) DO UPDATE SET updated = excluded.updated",
-                    [chat_id, self._workspace, " ".join(event.prompt.split())[:_TITLE_CHARS], time.time()],
+                    [chat_id, self._workspace, title, time.time(), replay_of],
                 )
             if isinstance(event, Reply):
                 # The reply holds all that its pieces did.

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any, overload
+from typing import Any, cast, overload
 
 import docstring_parser
 from pydantic import PydanticUserError, TypeAdapter, validate_call
@@ -43,7 +43,7 @@ def _build(
         if parameter.kind in (parameter.POSITIONAL_ONLY, parameter.VAR_POSITIONAL):
             raise InputError(t("tools.positional_parameter", tool=name, parameter=parameter.name))
     try:
-        schema = plain_schema(TypeAdapter(function).json_schema(), drop=frozenset({"title"}))
+        schema = plain_schema(TypeAdapter(cast(Any, function)).json_schema(), drop=frozenset({"title"}))
     except PydanticUserError as error:
         raise InputError(t("tools.bad_annotation", tool=name, error=error.message.splitlines()[0])) from error
     docstring = docstring_parser.parse(inspect.getdoc(function) or "")

@@ -1,0 +1,30 @@
+"""Drawing a turn while its worker runs. The page polls only then, so an idle tab costs nothing."""
+
+import streamlit as st
+
+from toolkit.agent.turn import Turn
+from toolkit.ui import session
+from toolkit.ui.approval import approvals
+from toolkit.ui.trace import trace
+from toolkit.workspace.chat import Chat
+from toolkit.workspace.workspace import Workspace
+
+_POLL_SECONDS = 0.15
+
+
+def live_trace(workspace: Workspace, chat: Chat, turn: Turn, *, was_working: bool) -> None:
+    """`was_working` is what the rest of the page was drawn for: the page reruns when that is past."""
+    is_last = turn is chat.turns[-1]
+    polling = is_last and was_working
+    waiting = chat.waiting_ids
+
+    @st.fragment(run_every=_POLL_SECONDS if polling else None)
+    def draw() -> None:
+        session.speak()
+        if polling and (not chat.is_working or chat.waiting_ids != waiting or turn is not chat.turns[-1]):
+            st.rerun()
+        trace(turn)
+
+    draw()
+    if is_last and chat.is_open:
+        approvals(workspace, chat)

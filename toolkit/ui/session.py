@@ -1,0 +1,100 @@
+"""What ties a browser tab to its workspace, its language and its open chat."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from functools import wraps
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar
+
+import streamlit as st
+from streamlit.navigation.page import StreamlitPage
+
+from toolkit.i18n import InputError, current_language, language_of
+from toolkit.models.base import ModelError
+from toolkit.ui.markup import plain
+from toolkit.workspace.chat import Chat
+from toolkit.workspace.host import current_host, set_host
+from toolkit.workspace.workspace import Workspace
+
+Parameters = ParamSpec("Parameters")
+Value = TypeVar("Value")
+
+_ASSETS = Path(__file__).parent / "assets"
+_USER_ERRORS = (InputError, ModelError, OSError)
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    yield
+    set_host(None)
+
+
+def begin() -> bool:
+    """Start a page run. False when the app cannot work, after saying why."""
+    st.set_page_config("Toolglass", str(_ASSETS / "icon.svg"), layout="wide", initial_sidebar_state=360)
+    try:
+        speak()
+    except _USER_ERRORS as error:
+        st.error(plain(str(error)))
+        return False
+    workspace().toolbox.timezone = st.context.timezone
+    st.logo(str(_ASSETS / "logo.svg"), size="large")
+    st.html(_ASSETS / "style.css")
+    return True
+
+
+def run(page: StreamlitPage) -> None:
+    try:
+        page.run()
+    except _USER_ERRORS as error:
+        st.error(plain(str(error)))
+    show_problem()
+
+
+def workspace() -> Workspace:
+    return current_host().workspace()
+
+
+def speak() -> None:
+    """Set this thread's language. Callbacks and fragments run without `begin`, so they need it too."""
+    current_language.set(workspace().settings.current.language or language_of(st.context.locale))
+
+
+def open_chat() -> Chat:
+    """The tab's chat. Its id is in the address, so that a refresh comes back to it."""
+    held: Chat | None = st.session_state.get("chat")
+    chat = st.session_state["chat"] = workspace().chat(held.id if held else st.query_params.get("chat"))
+    if st.query_params.get("chat") != chat.id:
+        st.query_params["chat"] = chat.id
+    return chat
+
+
+def switch_chat(chat_id: str | None) -> None:
+    st.session_state["chat"] = workspace().chat(chat_id)
+
+
+def action(work: Callable[Parameters, object]) -> Callable[Parameters, None]:
+    """A widget callback that speaks the user's language, and shows a refusal in place of a traceback."""
+
+    @wraps(work)
+    def callback(*args: Parameters.args, **kwargs: Parameters.kwargs) -> None:
+        speak()
+        try:
+            work(*args, **kwargs)
+        except _USER_ERRORS as error:
+            st.session_state["problem"] = str(error)
+
+    return callback
+
+
+def show_problem() -> None:
+    if problem := st.session_state.pop("problem", None):
+        st.toast(plain(problem), icon=":material/error:", duration="infinite")
+
+
+def bound(key: str, stored: Value, save: Callable[[Value], object]) -> dict[str, Any]:
+    """Widget options that show a stored value and save each change, also when another tab changes it."""
+    seen = f"{key}:stored"
+    if key not in st.session_state or st.session_state.get(seen) != stored:
+        st.session_state[key] = st.session_state[seen] = stored
+    return {"key": key, "on_change": action(lambda: save(st.session_state[key]))}

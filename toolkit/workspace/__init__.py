@@ -1,0 +1,1 @@
+"""One user's live state: open chats, their workers, tools, model and settings."""

@@ -1,0 +1,131 @@
+"""A live chat. A worker thread carries its turn on; pages only read it, so a rerun loses nothing."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from toolkit.agent.agent import checked_prompt
+from toolkit.agent.events import Asked, Decision, Event, Finished
+from toolkit.agent.loop import advance, end
+from toolkit.agent.setup import Setup
+from toolkit.agent.turn import Turn
+from toolkit.i18n import InputError, t
+from toolkit.tools.stop import Stop, spawn
+
+_STOP_WAIT_SECONDS = 0.5
+
+
+class Chat:
+    """
+    Args:
+        setup: Asked each time that a turn starts or resumes, so that it gets the latest edits.
+        save: Takes each event before anything follows from it.
+        context: Turns of another chat that come before this one's, as in a replay.
+    """
+
+    def __init__(
+        self,
+        id: str,
+        turns: list[Turn],
+        setup: Callable[[], Setup],
+        save: Callable[[Turn, Event], None],
+        context: Sequence[Turn] = (),
+    ) -> None:
+        self.id = id
+        self.turns = turns
+        self.context = context
+        self._setup = setup
+        self._save = save
+        self._lock = threading.RLock()
+        self._stop = Stop()
+        self._worker: threading.Thread | None = None
+        self._decisions: list[Decision] = []
+        for turn in turns:
+            if turn.status == "running":
+                self._end(turn, Finished("stopped", t("agent.interrupted"), "interrupted"))
+
+    @property
+    def is_working(self) -> bool:
+        return self._worker is not None
+
+    @property
+    def is_open(self) -> bool:
+        """The last turn is running, or waits for the user."""
+        return bool(self.turns) and self.turns[-1].finished is None
+
+    def ask(self, prompt: str) -> None:
+        """Start a turn. One that is still open is stopped first."""
+        asked = Asked(checked_prompt(prompt))
+        self.stop()
+        with self._lock:
+            if self.is_working:
+                raise InputError(t("chat.still_working"))
+            turn = Turn([asked])
+            self._save(turn, asked)
+            self.turns.append(turn)
+            self._start(turn)
+
+    def decide(self, decision: Decision) -> None:
+        """Answer a waiting call. A second answer, as from another tab, is ignored."""
+        with self._lock:
+            if self.is_open and decision.call_id in self.waiting_ids:
+                self._decisions.append(decision)
+                if not self.is_working:
+                    self._start(self.turns[-1])
+
+    @property
+    def waiting_ids(self) -> set[str]:
+        steps = self.turns[-1].steps if self.turns else []
+        decided = {decision.call_id for decision in self._decisions}
+        return {step.call.id for step in steps if step.state == "waiting"} - decided
+
+    def stop(self) -> None:
+        with self._lock:
+            worker = self._worker
+            self._stop.request()
+            if worker is None and self.is_open:
+                self._end(self.turns[-1], Finished("stopped", t("agent.stopped"), "user"))
+        if worker:
+            worker.join(_STOP_WAIT_SECONDS)
+
+    def _start(self, turn: Turn) -> None:
+        self._stop = Stop()
+        self._worker = spawn(lambda: self._work(turn))
+
+    def _work(self, turn: Turn) -> None:
+        earlier = [*self.context, *self.turns[:-1]]
+        while True:
+            try:
+                self._take_decisions(turn)
+                self._keep(turn, advance(turn, earlier, self._setup(), self._stop))
+            except (InputError, OSError) as error:
+                self._end(turn, Finished("failed", str(error)))
+            except Exception as error:
+                logging.getLogger(__name__).exception("A turn failed")
+                self._end(
+                    turn, Finished("failed", t("agent.crashed", error=f"{type(error).__name__}: {error}"))
+                )
+            with self._lock:
+                # A decision or a stop may have come just as the turn paused.
+                if turn.finished or not (self._decisions or self._stop.requested):
+                    self._decisions.clear()
+                    self._worker = None
+                    return
+
+    def _take_decisions(self, turn: Turn) -> None:
+        with self._lock:
+            while self._decisions:
+                decision = self._decisions.pop(0)
+                turn.add(decision)
+                self._save(turn, decision)
+
+    def _keep(self, turn: Turn, events: Iterable[Event]) -> None:
+        for event in events:
+            self._save(turn, event)
+
+    def _end(self, turn: Turn, finished: Finished) -> None:
+        events = list(end(turn, finished))
+        # The turn must end on screen even when it failed because nothing can be saved.
+        with suppress(OSError):
+            self._keep(turn, events)

@@ -1,0 +1,61 @@
+"""Finding, in the background, which past turns would route differently now. No tool runs."""
+
+import threading
+from collections.abc import Sequence
+
+from toolkit.agent.setup import Setup
+from toolkit.agent.turn import Turn
+from toolkit.lab.replay import is_outdated
+from toolkit.models.base import ModelError
+from toolkit.tools.stop import Stop, Stopped, spawn
+
+Outcome = list[str] | ModelError
+
+
+class RerouteCheck:
+    def __init__(self) -> None:
+        self._state: tuple[str, ...] = ()
+        self._outcomes: dict[str, Outcome] = {}
+        self._stop = Stop()
+        self._worker: threading.Thread | None = None
+        # The user, or their next question, cut the check short: it waits for a click or a new edit.
+        self.was_stopped = False
+
+    @property
+    def is_working(self) -> bool:
+        return self._worker is not None and self._worker.is_alive() and not self._stop.requested
+
+    def follow(self, setup: Setup) -> None:
+        """Forget what was found for any other model, tools or instructions."""
+        state = (setup.model.identity, setup.tools.version, setup.system_prompt)
+        if state != self._state:
+            self._stop.request()
+            self._state, self._outcomes, self.was_stopped = state, {}, False
+
+    def outcome(self, turn: Turn) -> Outcome | None:
+        """The tools that the turn's first reply would call now, if that has been checked."""
+        return self._outcomes.get(turn.id)
+
+    def unchecked(self, turns: Sequence[Turn], setup: Setup) -> list[Turn]:
+        return [turn for turn in turns if turn.id not in self._outcomes and is_outdated(turn, setup)]
+
+    def start(self, turns: Sequence[Turn], history: Sequence[Turn], setup: Setup) -> None:
+        self._stop.request()
+        stop = self._stop = Stop()
+        outcomes, self.was_stopped = self._outcomes, False
+
+        def work() -> None:
+            for turn in reversed(turns):
+                try:
+                    request = setup.first_request(turn.prompt, history[: history.index(turn)])
+                    outcomes[turn.id] = [call.name for call in setup.model.route(request, stop).calls]
+                except ModelError as error:
+                    outcomes[turn.id] = error
+                except Stopped:
+                    return
+
+        self._worker = spawn(work)
+
+    def stop(self) -> None:
+        self.was_stopped = self.was_stopped or self.is_working
+        self._stop.request()
