@@ -1,0 +1,1 @@
+"""Reading and writing tool definitions in each provider's format."""
