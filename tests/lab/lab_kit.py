@@ -1,7 +1,10 @@
 """A model that routes by a rule, and tools and cases to try it on."""
 
+import json
 import threading
+from pathlib import Path
 
+from tests.scripted import call, error
 from toolkit.agent.setup import Setup
 from toolkit.lab.cases import Case
 from toolkit.models.base import Model
@@ -62,3 +65,17 @@ def topical_cases(topics, count=15):
         for name, subjects in topics.items()
         for n in range(count)
     ]
+
+
+def overlap_script(body):
+    prompt = body["messages"][-1]["content"]
+    if "refused" in prompt:
+        return error(400)
+    tools = toolset(**{t["function"]["name"]: t["function"]["description"] for t in body.get("tools", [])})
+    names = by_overlap(prompt, tools) if tools else []
+    return call(names[0], {"query": prompt}, preamble="Let me see.") if names else "1. Hello there"
+
+
+def write_tools(path, **descriptions):
+    tools = [{"type": "function", "function": tool.definition} for tool in toolset(**descriptions)]
+    Path(path).write_text(json.dumps(tools))

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.lab.lab_kit import by_overlap, toolset, topical_cases
-from tests.scripted import Scripted, call, calls, error
+from tests.lab.lab_kit import overlap_script, topical_cases, write_tools
+from tests.scripted import Scripted, calls
 from toolkit.cli import main
 from toolkit.lab.case_export import WRITERS
 from toolkit.lab.case_files import load_cases
@@ -14,20 +14,6 @@ from toolkit.lab.cases import Case
 
 TOPICS = {"sky": ["rain", "snow"], "kitchen": ["bake", "soup"]}
 ROOT = Path(__file__).parents[2]
-
-
-def overlap_script(body):
-    prompt = body["messages"][-1]["content"]
-    if "refused" in prompt:
-        return error(400)
-    tools = toolset(**{t["function"]["name"]: t["function"]["description"] for t in body.get("tools", [])})
-    names = by_overlap(prompt, tools) if tools else []
-    return call(names[0], {"query": prompt}, preamble="Let me see.") if names else "1. Hello there"
-
-
-def write_tools(path, **descriptions):
-    tools = [{"type": "function", "function": tool.definition} for tool in toolset(**descriptions)]
-    Path(path).write_text(json.dumps(tools))
 
 
 def write_cases(cases):

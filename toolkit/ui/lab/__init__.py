@@ -1,0 +1,1 @@
+"""The Lab page, a module for each tab."""

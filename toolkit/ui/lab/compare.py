@@ -1,0 +1,135 @@
+"""The Compare tab: accuracy by version, and any two runs case by case."""
+
+from dataclasses import replace
+from datetime import datetime
+
+import streamlit as st
+
+from toolkit.i18n import t
+from toolkit.lab.comparison import size_warning
+from toolkit.lab.reports import Report
+from toolkit.lab.router import Cost
+from toolkit.lab.statistics import interval
+from toolkit.lab.suite import Suite
+from toolkit.store.runs import RunEntry
+from toolkit.ui import session
+from toolkit.ui.diff import definitions_diff
+from toolkit.ui.lab import parts
+from toolkit.ui.lab.frame import Bench
+from toolkit.ui.markup import plain
+
+_VERSIONS_CHARTED = 20
+
+
+def compare_tab(bench: Bench) -> None:
+    with st.container():
+        _against_originals(bench)
+    entries = bench.lab.runs.entries()
+    if len(entries) < 2:
+        st.info(t("labpage.compare.needs_two"), icon=":material/compare_arrows:")
+        return
+    _two_runs(bench, entries)
+    st.subheader(t("labpage.compare.chart"), anchor=False, help=t("labpage.compare.chart_help"))
+    _chart(
+        [entry for entry in entries if entry.suite_version == entries[-1].suite_version and entry.answered]
+    )
+
+
+def _against_originals(bench: Bench) -> None:
+    now = bench.setup
+    original = replace(now, tools=bench.workspace.toolbox.originals().only(now.tools.names))
+    if original.tools.version == now.tools.version or not (cases := bench.checked_cases()):
+        return
+    suite = Suite(cases)
+    st.button(
+        t("labpage.compare.originals"),
+        icon=":material/play_arrow:",
+        disabled=bench.is_busy,
+        on_click=session.action(bench.lab.run_suite),
+        args=(suite, original, now),
+    )
+    if now.model.paid and not bench.is_busy:
+        parts.cost_note(sum((suite.cost(setup, bench.lab.router()) for setup in (original, now)), Cost()))
+    if warning := size_warning(cases):
+        st.caption(plain(warning))
+
+
+def _two_runs(bench: Bench, entries: list[RunEntry]) -> None:
+    labels = {entry.id: _label(number, entry) for number, entry in enumerate(entries, 1)}
+    newest, ids = entries[-1], list(reversed(labels))
+    others = (
+        e.id
+        for e in reversed(entries)
+        if (e.toolset_version, e.model) != (newest.toolset_version, newest.model)
+    )
+    defaults = {"before": next(others, ids[1]), "after": newest.id}
+    before, after = (
+        bench.lab.saved_run(
+            column.selectbox(
+                t(f"lab.columns.{side}"),
+                ids,
+                ids.index(default),
+                labels.__getitem__,
+                key=f"{side}:{newest.id}",
+            )
+        )
+        for column, (side, default) in zip(st.columns(2), defaults.items(), strict=True)
+    )
+    report = Report(after, before)
+    assert report.comparison
+    if not report.comparison.paired:
+        st.warning(t("labpage.compare.nothing_shared"), icon=":material/warning:")
+        return
+    parts.verdict_banner(report.comparison)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(t(f"labpage.compare.{report.comparison.verdict}"))
+        parts.report_buttons(report, "compare")
+    with st.expander(t("labpage.compare.differences"), icon=":material/difference:", expanded=True):
+        if not definitions_diff(before.definitions, after.definitions):
+            st.caption(t("replay.same_tools"))
+    parts.changed_cases(report.comparison, "compare")
+
+
+def _label(number: int, entry: RunEntry) -> str:
+    when = datetime.fromtimestamp(entry.finished).strftime("%m-%d %H:%M")
+    score = f"{entry.correct}/{entry.answered}"
+    return f"#{number} · {score} · {entry.toolset_version[:7]} · {entry.model} ({entry.protocol}) · {when}"
+
+
+def _chart(entries: list[RunEntry]) -> None:
+    """The latest run of each version on each model, in the order in which the versions first ran."""
+    latest = {(e.toolset_version[:7], f"{e.model} ({e.protocol})"): e for e in entries}
+    points = [
+        {"version": version, "model": model, "accuracy": entry.correct / entry.answered}
+        | dict(zip(("low", "high"), interval(entry.correct, entry.answered), strict=True))
+        for (version, model), entry in list(latest.items())[-_VERSIONS_CHARTED:]
+    ]
+    share = {"type": "quantitative", "scale": {"domain": [0, 1]}, "axis": {"format": "%"}, "title": None}
+    spec = {
+        "height": 280,
+        "encoding": {
+            "x": {
+                "field": "version",
+                "sort": None,
+                "title": t("labpage.compare.version"),
+                "axis": {"labelAngle": 0},
+            },
+            "xOffset": {"field": "model"},
+            "color": {"field": "model", "title": None, "legend": {"orient": "top", "labelLimit": 400}},
+        },
+        "layer": [
+            {
+                "mark": {"type": "rule", "strokeWidth": 6, "opacity": 0.3, "strokeCap": "round"},
+                "encoding": {"y": {"field": "low", **share}, "y2": {"field": "high"}},
+            },
+            {
+                "mark": {"type": "line", "point": {"size": 110}},
+                "encoding": {
+                    "y": {"field": "accuracy", **share},
+                    "tooltip": {"field": "accuracy", "type": "quantitative", "format": ".1%"},
+                },
+            },
+        ],
+    }
+    if points:
+        st.vega_lite_chart(points, spec)

@@ -1,0 +1,108 @@
+"""The Explain tab: each choice's probability, and a heat map over a description."""
+
+from collections.abc import Sequence
+from html import escape
+
+import streamlit as st
+
+from toolkit.agent.agent import checked_prompt
+from toolkit.i18n import t
+from toolkit.lab import sentences
+from toolkit.lab.explain import DEFAULT_SAMPLES, MAX_SAMPLES, Explainer, Odds, Phrase
+from toolkit.ui import session
+from toolkit.ui.editor import description_editor
+from toolkit.ui.lab.frame import Bench, live
+from toolkit.ui.lab.parts import cost_note
+from toolkit.ui.markup import code, plain
+from toolkit.workspace.lab import Explanation
+
+_CHOICES_SHOWN = 12
+# Effects are coloured against the largest one, but a map of tiny effects must look pale.
+_FULL_COLOUR_EFFECT = 0.2
+
+
+def explain_tab(bench: Bench) -> None:
+    lab = bench.lab
+    _question(bench)
+    if bench.working_on == "explain":
+        with st.container(key="lab-explaining"):
+            live(lambda: _odds(found.odds) if (found := lab.explanation) else None)
+    elif explanation := lab.explanation:
+        left, right = st.columns(2, gap="medium")
+        with left:
+            _odds(explanation.odds)
+            _heat_map(explanation)
+        if explanation.tool and explanation.tool in bench.setup.tools:
+            with right, st.container(border=True):
+                st.markdown(t("labpage.explain.try_edit", name=code(explanation.tool)))
+                description_editor(bench.workspace, explanation.tool, "explain")
+                if explanation.explainer.setup.tools.version != bench.setup.tools.version:
+                    st.badge(t("labpage.explain.outdated"), color="orange", icon=":material/edit:")
+    else:
+        st.info(t("labpage.explain.about"), icon=":material/lightbulb:")
+
+
+def _question(bench: Bench) -> None:
+    state, model, last = st.session_state, bench.setup.model, bench.lab.explanation
+    state.setdefault("explain-prompt", last.explainer.prompt if last else t("labpage.explain.example"))
+
+    def start() -> None:
+        prompt, samples = checked_prompt(state["explain-prompt"]), state.get("samples", DEFAULT_SAMPLES)
+        bench.lab.explain(bench.workspace.setup(), prompt, state["explain-tool"], samples)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        prompt = st.text_input(t("lab.columns.prompt"), key="explain-prompt")
+        likeliest = t("labpage.explain.likeliest")
+        names = bench.setup.tools.names
+        st.selectbox(
+            t("labpage.explain.tool"), names, None, key="explain-tool", placeholder=likeliest, width=220
+        )
+        samples = DEFAULT_SAMPLES
+        if not model.deterministic:
+            label = t("labpage.explain.samples")
+            samples = st.number_input(label, 1, MAX_SAMPLES, DEFAULT_SAMPLES, key="samples", width=110)
+        st.button(
+            t("labpage.tabs.explain"), type="primary", disabled=bench.is_busy, on_click=session.action(start)
+        )
+    with st.container():
+        if model.paid:
+            explainer = Explainer(bench.setup, bench.lab.router(), prompt, samples)
+            cost_note(explainer.most_cost(with_heat_map=True), at_most=True)
+
+
+def _odds(odds: Odds) -> None:
+    st.subheader(t("labpage.explain.odds"), anchor=False)
+    rows = []
+    for name, share in odds.ranked[:_CHOICES_SHOWN]:
+        bounds = odds.interval(share)
+        spread = f" <small>({bounds[0]:.0%}–{bounds[1]:.0%})</small>" if bounds else ""
+        rows.append(
+            f'<span>{escape(name or t("lab.no_tool"))}</span><div class="bar"><div style="width:{share:.1%}">'
+            f'</div></div><span class="share">{share:.1%}{spread}</span>'
+        )
+    st.html(f'<div class="toolglass-odds">{"".join(rows)}</div>')
+    st.caption(plain(" ".join(sentences.method(odds))))
+
+
+def _heat_map(explanation: Explanation) -> None:
+    if explanation.tool is None:
+        st.caption(t("labpage.explain.pick_tool"))
+    elif explanation.heat_map:
+        st.subheader(t("labpage.explain.heat_map", name=code(explanation.tool)), anchor=False)
+        st.html(f'<div class="lab-heat">{_marked(explanation.heat_map)}</div>')
+        st.caption(t("labpage.explain.legend"))
+        if any(phrase.within_noise and phrase.effect for phrase in explanation.heat_map):
+            st.caption(t("labpage.explain.noise"))
+
+
+def _marked(heat_map: Sequence[Phrase]) -> str:
+    largest = max(_FULL_COLOUR_EFFECT, *(abs(phrase.effect) for phrase in heat_map))
+    marks = []
+    for phrase in heat_map:
+        colour = "13 148 136" if phrase.effect > 0 else "239 68 68"
+        strength = (0.15 if phrase.within_noise else 0.55) * abs(phrase.effect) / largest
+        points = round(100 * phrase.effect)
+        figure = f"{points:+}{'?' * phrase.within_noise}" if points else "0"
+        style = f"background:rgb({colour} / {strength:.2f})"
+        marks.append(f'<span style="{style}">{escape(phrase.text.strip())}<b>{figure}</b></span>')
+    return " ".join(marks)
