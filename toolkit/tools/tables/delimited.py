@@ -21,6 +21,8 @@ def read_delimited(data: bytes, file_name: str) -> tuple[str, Iterator[tuple[int
     """The delimiter, and each record with the line on which it starts."""
     # DOS programs end a file with Ctrl-Z.
     text = decode_text(data, file_name).removesuffix("\x1a")
+    if text.startswith("```"):  # As copied from a chat. The opening line stays, blank, to keep the numbering.
+        text = re.sub(r"^`+\w*", "", text).rstrip().removesuffix("```")
     if declared := _DECLARATION.match(text):
         delimiter, text = declared[1], text[declared.end() :]
     else:

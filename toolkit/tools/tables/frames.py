@@ -21,6 +21,7 @@ _VALUES_SAMPLED = 200
 _MOSTLY = 0.6
 _MISSING = re.compile(r"|n/?a|n\.a\.|nan|null|none|nil|\\N|[-–—/?.]+|#[A-Z/0]+[!?]?|无|暂无", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|合\s*计|总\s*计|小\s*计|汇总)[:：]?", re.IGNORECASE)
+_BRACKETED = re.compile(r"[(\[（]\D{1,12}[)\]）]")
 _YEAR = re.compile(r"(19|20)\d\d")
 # How exports keep Excel from dropping leading zeros: ="007" and '007.
 _GUARDED_DIGITS = r"""^(?:="([^"]*)"|'(\d+))$"""
@@ -53,7 +54,7 @@ def read_frames(data: bytes, file_name: str) -> list[Frame]:
 
 
 def _typed(sheet: Sheet[Iterator[Row]], where: str) -> Frame:
-    cells = _without_summary(_text_frame(sheet, where))
+    cells = _without_units(_without_summary(_text_frame(sheet, where)))
     figures = {name: found for name in sheet.header if (found := _figures(cells[name]))}
     _require_header(sheet, figures, where)
     columns: list[tuple[str, Kind, pd.Series[Any]]] = []
@@ -90,6 +91,21 @@ def _text_frame(sheet: Sheet[Iterator[Row]], where: str) -> pd.DataFrame:
         if frame[name].str.startswith(("=", "'")).any():
             frame[name] = frame[name].str.replace(_GUARDED_DIGITS, r"\1\2", regex=True)
     return frame
+
+
+def _without_units(cells: pd.DataFrame) -> pd.DataFrame:
+    """Without a row of units under the header: "(kg)", or words above numbers and nothing above text."""
+    if len(cells) < 3:
+        return cells
+    below = cells.iloc[1:_VALUES_SAMPLED]
+    for name, text in cells.iloc[0].items():
+        if text and not _BRACKETED.fullmatch(text) and (_has_digit(text) or not _figures(below[str(name)])):
+            return cells
+    return cells.iloc[1:] if len(cells.columns) > 1 and not _all_missing(cells.iloc[0]) else cells
+
+
+def _all_missing(row: "pd.Series[str]") -> bool:
+    return all(map(_MISSING.fullmatch, row))
 
 
 def _without_summary(cells: pd.DataFrame) -> pd.DataFrame:
@@ -168,7 +184,8 @@ def _way(
     if first or second or unclear is None:
         return 1 if second else 0
     # A workbook's own numbers arrive with a point, however its text cells are written.
-    if found.is_date or delimiter or "," in unclear:
+    # Only text can end in a zero, as 1.200 does.
+    if found.is_date or delimiter or "," in unclear or any(map(_is_padded, found.readings)):
         alike = [other for other in others if other.is_date == found.is_date]
         ways = [way for way in (0, 1) if any(other.only_readable(way) for other in alike)]
         if len(ways) == 1:
@@ -176,6 +193,10 @@ def _way(
     if not found.is_date and (delimiter == "," or (delimiter != ";" and "," not in unclear)):
         return 0
     raise _error("tables.unclear_date" if found.is_date else "tables.unclear_number", column, unclear, where)
+
+
+def _is_padded(text: str) -> bool:
+    return "." in text and text.endswith("0")
 
 
 def _error(key: str, column: "pd.Series[str]", value: str, where: str, other: str = "") -> InputError:
