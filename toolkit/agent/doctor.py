@@ -1,0 +1,180 @@
+"""Three checks on a finished turn, from its events: a tool was chosen, it ran, and the answer used it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+from weakref import WeakKeyDictionary
+
+from toolkit.agent.doctor_missed import call_written_as_text, likely_tool
+from toolkit.agent.doctor_numbers import Sources, stated_numbers
+from toolkit.agent.turn import Step, Turn
+from toolkit.i18n import t
+from toolkit.tools.tool import ToolResult, to_json
+from toolkit.tools.words import words
+
+Check = Literal["chosen", "ran", "grounded"]
+State = Literal["passed", "failed", "skipped"]
+
+_KINDS: dict[Check, tuple[str, ...]] = {
+    "chosen": ("key", "no_call", "call_as_text", "unknown_tool", "bad_json", "bad_arguments", "unusable"),
+    "ran": ("error", "tool_key", "timeout", "unknown", "repeated", "rounds"),
+    "grounded": ("cut", "shortened", "unsupported", "ignored"),
+}
+_ABOUT_A_KEY = re.compile(
+    r"api[ _-]?key|unauthori[sz]ed|(?:http|status|error)\D{0,8}401\b|密钥"
+    r"|KeyError: '\w*(?:key|token|secret)'",
+    re.IGNORECASE,
+)
+_MAX_NUMBERS_NAMED = 5
+_MAX_ERROR_CHARS = 200
+_EARLIER_TURNS_READ = 10
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Put into words only when shown, so that it follows the reader's language."""
+
+    kind: str
+    details: dict[str, object] = field(default_factory=dict)
+
+    @property
+    def cause(self) -> str:
+        return t(f"doctor.{self.kind}.cause", **self.details)
+
+    @property
+    def fix(self) -> str:
+        return t(f"doctor.{self.kind}.fix", **self.details)
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    checks: dict[Check, State]
+    findings: list[Finding]
+
+
+_diagnoses: WeakKeyDictionary[Turn, Diagnosis] = WeakKeyDictionary()
+
+
+def diagnose(turn: Turn, chat: Sequence[Turn] = ()) -> Diagnosis:
+    """The checks of a finished turn. An answer may also rest on the turns of `chat` that came before it."""
+    if turn not in _diagnoses:
+        earlier = chat[: chat.index(turn)] if turn in chat else chat
+        _diagnoses[turn] = _diagnosis(turn, earlier[-_EARLIER_TURNS_READ:])
+    return _diagnoses[turn]
+
+
+def _diagnosis(turn: Turn, earlier: Sequence[Turn]) -> Diagnosis:
+    found = [*_in_ending(turn), *filter(None, map(_in_step, turn.steps)), *_in_answer(turn, earlier)]
+    findings = list({(each.kind, each.details.get("name")): each for each in found}.values())
+    has_result = any(step.state == "done" for step in turn.steps)
+    reached = {
+        "chosen": bool(turn.steps),
+        "ran": has_result,
+        "grounded": has_result and turn.status == "done",
+    }
+    checks: dict[Check, State] = {}
+    for check, kinds in _KINDS.items():
+        has_failed = any(finding.kind in kinds for finding in findings)
+        checks[check] = "failed" if has_failed else "passed" if reached[check] else "skipped"
+    return Diagnosis(checks, findings)
+
+
+def _in_ending(turn: Turn) -> Iterator[Finding]:
+    cause = turn.finished.cause if turn.finished else None
+    if cause == "key":
+        yield Finding("key")
+    elif cause == "rounds":
+        yield Finding("rounds", {"rounds": len(turn.rounds)})
+    elif cause == "other" and turn.rounds:
+        last = turn.rounds[-1]
+        if last.offered.protocol == "prompted" and last.notices and last.text + "".join(last.begun):
+            yield Finding("unusable")
+    if any(round_.fit.results_shortened for round_ in turn.rounds):
+        yield Finding("shortened")
+
+
+def _in_step(step: Step) -> Finding | None:
+    result, name = step.result, step.call.name
+    if result is None or result.cause in ("denied", "stopped"):
+        return None  # The user's own choice is no fault.
+    if result.success:
+        sizes = {"name": name, "sent": result.max_chars, "total": len(result.text)}
+        return Finding("cut", sizes) if result.is_cut else None
+    kind = result.cause or "error"
+    error = " ".join(result.text[:_MAX_ERROR_CHARS].split())
+    is_about_a_key = kind == "error" and _ABOUT_A_KEY.search(error)
+    return Finding("tool_key" if is_about_a_key else kind, {"name": name, "error": error})
+
+
+def _in_answer(turn: Turn, earlier: Sequence[Turn]) -> Iterator[Finding]:
+    if turn.status != "done" or not turn.rounds:
+        return
+    if turn.steps:
+        if unsupported := _unsupported_numbers(turn, earlier):
+            yield Finding("unsupported", {"numbers": ", ".join(unsupported[:_MAX_NUMBERS_NAMED])})
+        if name := _ignored_tool(turn):
+            yield Finding("ignored", {"name": name})
+    elif name := call_written_as_text(turn.rounds[0]):
+        yield Finding("call_as_text", {"name": name})
+    elif (name := likely_tool(turn.prompt, turn.rounds[0])) and not _recalls(turn, earlier, name):
+        yield Finding("no_call", {"name": name})
+
+
+def _recalls(turn: Turn, earlier: Sequence[Turn], name: str) -> bool:
+    """The answer repeats figures that this tool gave earlier, so no new call was needed."""
+    was_used = any(step.call.name == name for before in earlier for step in before.steps)
+    return was_used and bool(stated_numbers(turn.answer)) and not _unsupported_numbers(turn, earlier)
+
+
+def _unsupported_numbers(turn: Turn, earlier: Sequence[Turn]) -> list[str]:
+    if not (stated := stated_numbers(turn.answer)):
+        return []
+    texts = [turn.offered.system_prompt if turn.offered else "", *(before.answer for before in earlier)]
+    for each in (*earlier, turn):
+        texts.append(each.prompt)
+        for step in each.steps:
+            # The arguments restate the question: "a dozen squared" comes back as "12^2 = 144".
+            texts += _leaves(step.call.arguments)
+            texts += _as_read(step.result, with_counts=True) if step.result else []
+    sources = Sources(texts)
+    return list(dict.fromkeys(number.written for number in stated if number not in sources))
+
+
+def _ignored_tool(turn: Turn) -> str | None:
+    """The last tool that looked something up, if the answer has none of the news in any result."""
+    step = turn.steps[-1]
+    if step.state != "done" or (step.started and not step.started.read_only):
+        return None
+    results = [text for each in turn.steps if each.result for text in _as_read(each.result)]
+    asked, told, text = Sources([turn.prompt]), Sources(results), " ".join(results)
+    if any(number in told and number not in asked for number in stated_numbers(turn.answer)):
+        return None
+    new_words = {word for word in set(words(text)) - set(words(turn.prompt)) if not word.isdigit()}
+    is_translated = any(word.isascii() for word in new_words) and not _is_mostly_ascii(turn.answer)
+    if is_translated or new_words & set(words(turn.answer)):
+        return None
+    # Words can be paraphrased, so only a result with a figure in it is surely missed.
+    return step.call.name if any(number not in asked for number in stated_numbers(text)) else None
+
+
+def _is_mostly_ascii(text: str) -> bool:
+    return 2 * len(text.encode("ascii", "ignore")) >= len(text)
+
+
+def _as_read(result: ToolResult, *, with_counts: bool = False) -> list[str]:
+    """What the model was given of a result."""
+    if result.is_cut:
+        return [result.text[: result.max_chars], f"{result.max_chars} {len(result.text)}" * with_counts]
+    return list(_leaves(result.data if result.success else result.error, with_counts=with_counts))
+
+
+def _leaves(value: Any, *, with_counts: bool = False) -> Iterator[str]:
+    """The values in some JSON. `with_counts` adds what can be said of it too: its keys and lists' lengths."""
+    if not isinstance(value, dict | list):
+        yield value if isinstance(value, str) else to_json(value)
+        return
+    if with_counts:
+        yield " ".join(value) if isinstance(value, dict) else str(len(value))
+    for child in value.values() if isinstance(value, dict) else value:
+        yield from _leaves(child, with_counts=with_counts)
