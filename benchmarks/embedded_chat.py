@@ -44,6 +44,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("mode", choices=["warm", "edit"])
     parser.add_argument("--model", default="embedded")
+    parser.add_argument("--every", type=int, default=1, help="ask of every Nth tool only")
     options = parser.parse_args()
 
     model = GuidedModel(engine_for(options.model))
@@ -54,7 +55,7 @@ def main() -> None:
     model.background.wait()
 
     pairs = []
-    for name in tools.names:
+    for name in tools.names[:: options.every]:
         for prompt in ENGLISH[name][: 1 if options.mode == "edit" else 3]:
             if options.mode == "edit":
                 # The worse case for `guided`: the question goes to the edited tool, whose text is all new.
