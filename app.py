@@ -1,15 +1,21 @@
 """The Streamlit app: navigation and middleware."""
 
-from pathlib import Path
-
 import streamlit as st
 from starlette.middleware import Middleware
 
 from toolkit.i18n import t
 from toolkit.ui import session
 from toolkit.ui.guard import Guard
+from toolkit.workspace.host import class_door
 
-PAGES = {"chat": "forum", "lab": "science", "tools": "handyman", "settings": "settings"}
+PAGES = {
+    "chat": "forum",
+    "lab": "science",
+    "tools": "handyman",
+    "learn": "school",
+    "classroom": "groups",
+    "settings": "settings",
+}
 
 
 def main() -> None:
@@ -17,7 +23,7 @@ def main() -> None:
         pages = [
             st.Page(f"pages/{name}.py", title=t(f"app.pages.{name}"), icon=f":material/{icon}:")
             for name, icon in PAGES.items()
-            if (Path(__file__).parent / "pages" / f"{name}.py").is_file()
+            if name != "classroom" or class_door()
         ]
         session.run(st.navigation(pages, position="top"))
 

@@ -14,13 +14,15 @@ models, general = st.columns([3, 2], gap="large")
 
 with models:
     model_picker(workspace)
-    with st.container(border=True):
-        endpoint_form.endpoint_form(workspace.models)
-    with st.container(border=True):
-        preferences.embedded_model(workspace.models)
+    if not workspace.is_student:
+        with st.container(border=True):
+            endpoint_form.endpoint_form(workspace.models)
+        with st.container(border=True):
+            preferences.embedded_model(workspace.models)
 
 with general:
     preferences.language(workspace.settings)
     preferences.round_limit(workspace.settings)
     preferences.always_allowed(workspace.settings)
-    st.caption(t("settings.data", path=code(str(workspace.database.path.parent))))
+    if not workspace.is_student:
+        st.caption(t("settings.data", path=code(str(workspace.database.path.parent))))

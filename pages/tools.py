@@ -18,17 +18,21 @@ listing, origins, new, groups, exports = st.tabs(
 if listing.open:
     with listing:
         tool_details.tool_details(workspace, tools)
-with origins:
-    sources.source_list(workspace.toolbox)
-    files, servers = st.columns(2)
-    with files:
-        sources.add_definitions(workspace.toolbox)
-    with servers:
-        sources.add_mcp_server(workspace.toolbox)
-with new:
-    sources.define_tool(workspace.toolbox)
+if workspace.is_student:
+    for tab in (origins, new):
+        tab.caption(t("classroom.teacher_only"))
+else:
+    with origins:
+        sources.source_list(workspace.toolbox)
+        files, servers = st.columns(2)
+        with files:
+            sources.add_definitions(workspace.toolbox)
+        with servers:
+            sources.add_mcp_server(workspace.toolbox)
+    with new:
+        sources.define_tool(workspace.toolbox)
 with groups:
     tool_details.groups(workspace, tools)
 if exports.open:
     with exports:
-        tool_details.downloads(workspace.toolbox)
+        tool_details.downloads(workspace)

@@ -1,10 +1,12 @@
 """The real app in a child process, and Chromium to use it. Benchmarks use this too."""
 
 import os
+import re
 import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -35,7 +37,10 @@ class App:
         self._cwd = cwd or self._environment["TOOLGLASS_HOME"]
 
     def __enter__(self):
-        self.process = subprocess.Popen(self._command, env=self._environment, cwd=self._cwd)
+        self._printed = tempfile.TemporaryFile()
+        self.process = subprocess.Popen(
+            self._command, env=self._environment, cwd=self._cwd, stdout=self._printed
+        )
         until(self._is_listening, 60)
         return self
 
@@ -45,6 +50,16 @@ class App:
             self.process.wait(15)
         finally:
             self.process.kill()
+            self._printed.close()
+
+    def link(self, kind):
+        """The classroom's `code` or `teacher` link, as printed, but on loopback."""
+
+        def printed():
+            self._printed.seek(0)
+            return re.search(rf"/join\?{kind}=\S+", self._printed.read().decode())
+
+        return self.url + until(printed)[0]
 
     def _is_listening(self):
         assert self.process.poll() is None, "the app exited"

@@ -1,26 +1,32 @@
 """`toolglass serve`: the app."""
 
 import os
+import re
 import runpy
 import socket
 import sys
 import time
 import webbrowser
 from argparse import ArgumentParser, Namespace
+from ipaddress import ip_address
 from pathlib import Path
 
 from toolkit.commands import options
 from toolkit.commands.terminal import show
 from toolkit.i18n import InputError, t
 from toolkit.tools.stop import spawn
+from toolkit.workspace.classroom.door import Door
 
-_ADDRESS = "127.0.0.1"
+_LOOPBACK = "127.0.0.1"
+_EVERY_ADDRESS = "0.0.0.0"
 _DEFAULT_PORTS = range(8501, 8601)
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=options.positive_int, metavar="N", help=t("cli.serve.port"))
     parser.add_argument("--no-browser", action="store_true", help=t("cli.serve.no_browser"))
+    parser.add_argument("--classroom", action="store_true", help=t("cli.serve.classroom"))
+    parser.add_argument("--public-url", metavar="URL", help=t("cli.serve.public_url"))
     options.add_tool_options(parser, edits=False)
     options.add_model_options(parser)
 
@@ -28,14 +34,17 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     from toolkit.workspace.host import Host, set_host
 
-    port = _free_port(args.port)
+    address = _EVERY_ADDRESS if args.classroom else _LOOPBACK
+    port = _free_port(address, args.port)
     names_a_model = args.model or args.base_url or args.api_key_env or args.protocol or args.no_calibration
-    set_host(Host(args.tools, options.model_choice(args) if names_a_model else None))
-    spawn(lambda: _announce(port, open_browser=not args.no_browser and _has_screen()))
+    host = Host(args.tools, options.model_choice(args) if names_a_model else None, _class_url(args, port))
+    set_host(host)
+    door = host.classroom.door if host.classroom else None
+    spawn(lambda: _announce(port, door, open_browser=not args.no_browser and _has_screen()))
     script = str(_app_script())
     # Streamlit looks for `.streamlit/config.toml` beside the script that was launched.
     sys.argv = [script]
-    config = {"server.address": _ADDRESS, "server.port": port, "server.headless": True}
+    config = {"server.address": address, "server.port": port, "server.headless": True}
     try:
         runpy.run_path(script)["app"].run(config={**config, "logger.hideWelcomeMessage": True})
     finally:
@@ -49,16 +58,31 @@ def _app_script() -> Path:
     return installed if installed.is_file() else package.parent / "app.py"
 
 
-def _free_port(wanted: int | None) -> int:
+def _free_port(address: str, wanted: int | None) -> int:
     if wanted and wanted > 65535:
         raise InputError(t("cli.serve.bad_port", port=wanted))
     for port in [wanted] if wanted else _DEFAULT_PORTS:
         try:
-            socket.create_server((_ADDRESS, port)).close()
+            socket.create_server((address, port)).close()
         except OSError:
             continue
         return port
     raise OSError(t("cli.serve.port_taken", port=port))
+
+
+def _class_url(args: Namespace, port: int) -> str | None:
+    if args.public_url and not (args.classroom and re.fullmatch(r"https?://[^/?#@\s]+/?", args.public_url)):
+        raise InputError(t("cli.serve.bad_public_url"))
+    return (args.public_url or f"http://{_network_address()}:{port}") if args.classroom else None
+
+
+def _network_address() -> str:
+    """This machine's likeliest address on the room's network. Virtual adapters mostly use 172.16/12."""
+    import ifaddr
+
+    found = [each.ip for adapter in ifaddr.get_adapters() for each in adapter.ips if isinstance(each.ip, str)]
+    usable = [ip for ip in found if not (ip_address(ip).is_loopback or ip_address(ip).is_link_local)]
+    return min(usable, key=lambda ip: ip.startswith("172."), default=_LOOPBACK)
 
 
 def _has_screen() -> bool:
@@ -66,13 +90,17 @@ def _has_screen() -> bool:
     return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
 
 
-def _announce(port: int, *, open_browser: bool) -> None:
+def _announce(port: int, door: Door | None, *, open_browser: bool) -> None:
     while True:
         with socket.socket() as probe:
-            if probe.connect_ex((_ADDRESS, port)) == 0:
+            if probe.connect_ex((_LOOPBACK, port)) == 0:
                 break
         time.sleep(0.05)
     url = f"http://localhost:{port}"
-    show(t("cli.serve.running", url=url))
+    if door:
+        url = door.teacher_link(url)
+        show(t("cli.serve.class_running", join=door.join_link, code=door.code, teacher=url))
+    else:
+        show(t("cli.serve.running", url=url))
     if open_browser:
         webbrowser.open(url)

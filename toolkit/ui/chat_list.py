@@ -8,6 +8,7 @@ from toolkit.i18n import t
 from toolkit.store.chats import ChatSummary
 from toolkit.ui import session
 from toolkit.ui.markup import plain
+from toolkit.ui.transcript import transcript_downloads
 from toolkit.workspace.chat import Chat
 from toolkit.workspace.workspace import Workspace
 
@@ -33,17 +34,28 @@ def chat_list(workspace: Workspace, chat: Chat) -> None:
         page = st.pagination(pages, key=f"chat-page:{pages}") if pages > 1 else 1
         for summary in summaries[(page - 1) * _CHATS_A_PAGE : page * _CHATS_A_PAGE]:
             if summary.id == chat.id:
-                _open_chat(workspace, summary)
+                _open_chat(workspace, chat, summary)
             else:
                 key = f"open:{summary.id}"
                 st.button(plain(summary.title), key=key, type="tertiary", on_click=switch, args=(summary.id,))
+        _import_chat(workspace)
 
 
-def _open_chat(workspace: Workspace, summary: ChatSummary) -> None:
+def _import_chat(workspace: Workspace) -> None:
+    def load() -> None:
+        if file := st.session_state["chat-file"]:
+            session.switch_chat(workspace.import_chat(file.name, file.getvalue()))
+
+    st.file_uploader(t("sidebar.open_chat_file"), "json", key="chat-file", on_change=session.action(load))
+
+
+def _open_chat(workspace: Workspace, chat: Chat, summary: ChatSummary) -> None:
     with st.container(border=True, gap="xsmall"):
         rename = partial(workspace.chats.rename, summary.id)
         options = session.bound(f"title:{summary.id}", summary.title, rename)
         st.text_input(t("sidebar.chat_title"), required=True, **options)
+        with st.container(horizontal=True):
+            transcript_downloads(summary.title, [turn for turn in chat.turns if turn.finished], "export")
         st.menu_button(
             t("sidebar.delete_chat"),
             [t("sidebar.confirm_delete")],

@@ -8,6 +8,7 @@ from toolkit.agent.turn import Turn
 from toolkit.i18n import entry, t
 from toolkit.tools.toolset import Toolset
 from toolkit.ui import session
+from toolkit.ui.doctor import doctor_panel
 from toolkit.ui.live import live_trace
 from toolkit.ui.markup import plain
 from toolkit.ui.replay import keep_as_case, replay_menu, replay_panel, reroute_note
@@ -73,6 +74,7 @@ def message_box(workspace: Workspace, chat: Chat) -> None:
 def _after_turn(workspace: Workspace, chat: Chat, turn: Turn, tools: Toolset) -> None:
     if turn is chat.turns[-1] and turn.finished:
         _remedy(workspace, chat, turn, turn.finished.cause)
+    doctor_panel(turn, chat.turns)
     reroute_note(workspace, turn)
     key = f"wire:{turn.id}"
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
@@ -97,6 +99,8 @@ def _remedy(workspace: Workspace, chat: Chat, turn: Turn, cause: str | None) -> 
         workspace.models.choose(replace(workspace.models.choice, protocol="prompted"))
         workspace.ask(chat, turn.prompt)
 
+    if workspace.is_student:
+        return
     if cause == "no_tool_support":
         st.button(t("chat.use_prompted"), type="primary", on_click=session.action(use_prompted))
     elif cause in ("key", "address", "model", "quota"):

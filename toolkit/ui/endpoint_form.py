@@ -78,18 +78,15 @@ def endpoint_form(models: Models) -> None:
 
 
 def _key_field(models: Models, choice: ModelChoice | None) -> None:
-    def keep() -> None:
-        # Out of the page at once, and tied to the address that it was typed for.
-        if choice and st.session_state["api-key"].strip():
-            models.keep_key(choice, st.session_state["api-key"])
+    # Out of the page at once, and tied to the address that stands above it.
+    if choice and (typed := st.session_state.get("api-key", "").strip()):
+        models.keep_key(choice, typed)
         st.session_state["api-key"] = ""
-
     is_kept = choice is not None and bool(models.typed_key(choice))
     st.text_input(
         t("settings.key"),
         type="password",
         key="api-key",
-        on_change=keep,
         autocomplete="off",
         placeholder="••••••••" if is_kept else None,
     )

@@ -2,9 +2,14 @@
 
 from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from toolkit.ui.join import COOKIE, front_door
+from toolkit.workspace.classroom.door import Door
+from toolkit.workspace.host import class_door
 
 _LOOPBACK_NAMES = {"localhost", "127.0.0.1", "::1"}
 # Markdown loads remote images unasked, which would let a tool's result send a chat elsewhere.
@@ -24,19 +29,28 @@ class Guard:
                 MutableHeaders(scope=message)["Content-Security-Policy"] = _POLICY
             await send(message)
 
-        if scope["type"] == "lifespan" or _is_own(Headers(scope=scope)):
-            await self.app(scope, receive, send_with_policy)
-        elif scope["type"] == "websocket":
+        answer = None if scope["type"] == "lifespan" else _intercept(HTTPConnection(scope), class_door())
+        if answer and scope["type"] == "websocket":
             await send({"type": "websocket.close"})
         else:
-            await PlainTextResponse("Forbidden", 403)(scope, receive, send)
+            await (answer or self.app)(scope, receive, send_with_policy)
 
 
-def _is_own(headers: Headers) -> bool:
+def _intercept(visit: HTTPConnection, door: Door | None) -> Response | None:
+    """The answer to a request that must not reach the app."""
+    if not _is_own(visit, door):
+        return PlainTextResponse("Forbidden", 403)
+    if door and (visit.url.path == "/join" or not door.workspace_of(visit.cookies.get(COOKIE, ""))):
+        return front_door(door, visit)
+    return None
+
+
+def _is_own(visit: HTTPConnection, door: Door | None) -> bool:
     """Host stops DNS rebinding; Origin stops a page on another site, or on another local port."""
-    host, origin = headers.get("host", ""), headers.get("origin")
+    host, origin = visit.headers.get("host", ""), visit.headers.get("origin")
     try:
+        name = urlsplit(f"//{host}").hostname or ""
         is_same_origin = origin is None or urlsplit(origin).netloc == host
-        return is_same_origin and urlsplit(f"//{host}").hostname in _LOOPBACK_NAMES
     except ValueError:
         return False
+    return is_same_origin and (name in _LOOPBACK_NAMES or bool(door and door.answers_to(name)))

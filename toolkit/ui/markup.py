@@ -36,5 +36,5 @@ def answer_markdown(text: str) -> str:
 
 
 def _defused(prose: str) -> str:
-    prose = _POWER.sub(r"\\*\\*", _DIRECTIVE.sub(f":{_JOINER}", prose))
+    prose = _POWER.sub(r"\\*\\*", _DIRECTIVE.sub(rf"\\:{_JOINER}", prose))
     return _SURPRISES.sub(r"\\\g<0>", prose)

@@ -36,6 +36,8 @@ def model_picker(workspace: Workspace) -> None:
         format_func=labels.__getitem__,
         **session.bound(f"model:{labels}", offered.index(models.choice), lambda i: models.choose(offered[i])),
     )
+    if models.problem:
+        st.warning(plain(models.problem), icon=":material/warning:")
     if models.engine and (note := models.engine.status.note):
         st.caption(plain(note))
 

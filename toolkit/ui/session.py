@@ -11,6 +11,7 @@ from streamlit.navigation.page import StreamlitPage
 
 from toolkit.i18n import InputError, current_language, language_of
 from toolkit.models.base import ModelError
+from toolkit.ui.join import COOKIE
 from toolkit.ui.markup import plain
 from toolkit.workspace.chat import Chat
 from toolkit.workspace.host import current_host, set_host
@@ -52,7 +53,7 @@ def run(page: StreamlitPage) -> None:
 
 
 def workspace() -> Workspace:
-    return current_host().workspace()
+    return current_host().workspace(st.context.cookies.get(COOKIE, ""))
 
 
 def speak() -> None:
@@ -78,8 +79,8 @@ def action(work: Callable[Parameters, object]) -> Callable[Parameters, None]:
 
     @wraps(work)
     def callback(*args: Parameters.args, **kwargs: Parameters.kwargs) -> None:
-        speak()
         try:
+            speak()
             work(*args, **kwargs)
         except _USER_ERRORS as error:
             st.session_state["problem"] = str(error)

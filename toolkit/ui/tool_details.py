@@ -10,7 +10,6 @@ from toolkit.ui import session
 from toolkit.ui.approval import parse_arguments
 from toolkit.ui.markup import plain
 from toolkit.ui.step import pretty, result_download, show_result, show_text
-from toolkit.workspace.toolbox import Toolbox
 from toolkit.workspace.workspace import Workspace
 
 _BLANKS = {"string": "", "integer": 0, "number": 0, "boolean": False, "array": [], "object": {}}
@@ -65,11 +64,13 @@ def groups(workspace: Workspace, tools: Toolset) -> None:
         st.form_submit_button(t("toolspage.add_group"), on_click=session.action(add))
 
 
-def downloads(toolbox: Toolbox) -> None:
+def downloads(workspace: Workspace) -> None:
     st.caption(t("toolspage.export_note"))
-    tools = toolbox.enabled()
-    exports = {name: export(tools, name) for name in FORMATS}
-    for name, exported in {**exports, "patch": patch(toolbox.originals(), toolbox.edited())}.items():
+    toolbox = workspace.toolbox
+    exports = {name: export(toolbox.enabled(), name) for name in FORMATS}
+    if not workspace.is_student:  # A patch quotes the host's files.
+        exports["patch"] = patch(toolbox.originals(), toolbox.edited())
+    for name, exported in exports.items():
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.download_button(
                 t(f"toolspage.formats.{name}"),

@@ -36,7 +36,12 @@ class Models:
     def __init__(self, settings: SettingsStore, from_command_line: ModelChoice | None) -> None:
         self._settings = settings
         self._given = from_command_line
-        self._default = from_command_line or ModelChoice.resolve()
+        # Why the environment's endpoint cannot be used. The app still opens, so that Settings can mend it.
+        self._environment_problem: str | None = None
+        try:
+            self._default = from_command_line or ModelChoice.resolve()
+        except InputError as error:
+            self._default, self._environment_problem = ModelChoice(), str(error)
         # In memory only, and by address, so that a key never follows a changed address.
         self._keys: dict[str | None, str] = {}
         self._open: dict[tuple[ModelChoice, str | None], Model] = {}
@@ -46,6 +51,10 @@ class Models:
         """The command line's until the user picks one; else the saved one; else the environment's."""
         saved = self._settings.current.model
         return self._given or (ModelChoice(**saved) if saved else self._default)
+
+    @property
+    def problem(self) -> str | None:
+        return None if self._settings.current.model else self._environment_problem
 
     @property
     def endpoint(self) -> ModelChoice | None:

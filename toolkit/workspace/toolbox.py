@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from toolkit.i18n import InputError, t
-from toolkit.store.database import Database
+from toolkit.store.database import OWNER, Database
 from toolkit.store.edits import EditStore
 from toolkit.store.settings import SettingsStore
 from toolkit.store.uploads import UploadStore
@@ -13,6 +13,8 @@ from toolkit.tools.text import decode_text
 from toolkit.tools.toolset import Edit, Toolset
 
 MAX_DESCRIPTION_CHARS = 20_000
+# All of one student's uploads together, so that a class fits in a laptop's memory.
+MAX_STUDENT_UPLOAD_MB = 5
 
 
 class Toolbox:
@@ -20,6 +22,7 @@ class Toolbox:
         self, database: Database, workspace: str, settings: SettingsStore, shared: Sequence[Source]
     ) -> None:
         self.edits = EditStore(database, workspace)
+        self._is_owner = workspace == OWNER
         self.timezone: str | None = None
         self.shared_sources = shared
         self._settings = settings
@@ -39,7 +42,8 @@ class Toolbox:
 
     def originals(self) -> Toolset:
         """Every tool, as its source has it."""
-        return combine(self.sources, builtin_tools(BuiltinContext(self.timezone, self.uploads)))
+        context = BuiltinContext(self.timezone, self.uploads, may_send_email=self._is_owner)
+        return combine(self.sources, builtin_tools(context))
 
     def edited(self) -> Toolset:
         return self.originals().edited(self.edits.current())
@@ -81,6 +85,9 @@ class Toolbox:
         self._settings.change(groups={name: members for name, members in groups.items() if members})
 
     def upload(self, name: str, data: bytes) -> None:
+        total = len(data) + sum(len(upload.data) for kept, upload in self.uploads.items() if kept != name)
+        if not self._is_owner and total > MAX_STUDENT_UPLOAD_MB * 2**20:
+            raise InputError(t("classroom.uploads_full", limit=MAX_STUDENT_UPLOAD_MB))
         checked = check_upload(name, data)
         self._upload_store.save(name, data)
         self.uploads = {**self.uploads, name: checked}
@@ -90,6 +97,7 @@ class Toolbox:
         self.uploads = {kept: upload for kept, upload in self.uploads.items() if kept != name}
 
     def add_definitions(self, label: str, data: bytes) -> None:
+        self._require_owner()
         source = definition_source(label, data)
         combine([*self.sources, source])
         self._settings.change(
@@ -98,6 +106,7 @@ class Toolbox:
         self._put_source(label, source)
 
     def add_mcp_server(self, url: str, headers: Mapping[str, str]) -> None:
+        self._require_owner()
         source = mcp_url_source(url, headers)
         self.secrets += [value.split()[-1] for value in headers.values() if value.strip()]
         # An address with a query or a password may hold a key, so it lasts only as long as the app runs.
@@ -116,6 +125,10 @@ class Toolbox:
     def close(self) -> None:
         for source in self.own_sources.values():
             source.close()
+
+    def _require_owner(self) -> None:
+        if not self._is_owner:
+            raise InputError(t("classroom.teacher_only"))
 
     def _put_source(self, key: str, source: Source | None) -> None:
         old = self.own_sources.get(key)

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 from toolkit.agent.events import Decision, Event
 from toolkit.agent.setup import Setup, default_system_prompt
+from toolkit.agent.transcript import read_transcript
 from toolkit.agent.turn import Turn
 from toolkit.lab.replay import Variant, replay_setup
-from toolkit.models.choice import ModelChoice
 from toolkit.store.call_log import CallLog
 from toolkit.store.chats import ChatStore
-from toolkit.store.database import Database
+from toolkit.store.database import OWNER, Database
 from toolkit.store.settings import SettingsStore
 from toolkit.tools.execute import execute
 from toolkit.tools.sources import Source
@@ -26,14 +26,20 @@ from toolkit.workspace.toolbox import Toolbox
 
 class Workspace:
     def __init__(
-        self, id: str, database: Database, log: CallLog, sources: Sequence[Source], model: ModelChoice | None
+        self,
+        id: str,
+        database: Database,
+        log: CallLog,
+        sources: Sequence[Source],
+        models: Callable[[SettingsStore], Models],
     ) -> None:
         self.id = id
+        self.is_student = id != OWNER
         self.database = database
         self.settings = SettingsStore(database, id)
         self.chats = ChatStore(database, id)
         self.toolbox = Toolbox(database, id, self.settings, sources)
-        self.models = Models(self.settings, model)
+        self.models = models(self.settings)
         self.reroutes = RerouteCheck()
         self._log = log
         self._open: dict[str, Chat] = {}
@@ -83,6 +89,16 @@ class Workspace:
         result = execute(call, self.toolbox.edited())
         self._log.write(call, result, self._secrets)
         return result
+
+    def import_chat(self, file_name: str, data: bytes) -> str:
+        """Save an exported chat as a new one, and return its id."""
+        title, turns = read_transcript(data, file_name)
+        id = uuid.uuid4().hex
+        for turn in turns:
+            for event in turn.events:
+                self.chats.append(id, turn.id, event)
+        self.chats.rename(id, title)
+        return id
 
     def delete_chat(self, chat_id: str) -> None:
         for id in [id for id in list(self._open) if id.partition("/")[0] == chat_id]:

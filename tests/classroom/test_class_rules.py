@@ -1,0 +1,143 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.fakes import call as fake_call
+from tests.fakes import until
+from tests.scripted import Scripted, call
+from toolkit.i18n import InputError
+from toolkit.lab.cases import Case
+from toolkit.models.choice import ModelChoice
+from toolkit.workspace.classroom.door import MAX_GUESSES, TurnedAway
+from toolkit.workspace.classroom.queue import FairQueue
+from toolkit.workspace.host import Host
+
+
+@pytest.fixture
+def server():
+    with Scripted() as scripted:
+        yield scripted
+
+
+@pytest.fixture
+def host(server):
+    opened = Host(["builtin"], ModelChoice("test", server.url), "http://127.0.0.1:1")
+    yield opened
+    opened.close()
+
+
+def join(host):
+    return host.workspace(host.classroom.door.admit("here", "", host.classroom.door.code.lower()))
+
+
+def answer(workspace):
+    chat = workspace.chat()
+    workspace.ask(chat, "Hi")
+    until(lambda: not chat.is_working)
+    return chat.turns[-1]
+
+
+def test_guesses_are_limited_by_address_and_never_lock_the_teacher_out(host):
+    door, reasons = host.classroom.door, []
+    for code in ["WRONG"] * MAX_GUESSES + [door.code]:
+        with pytest.raises(TurnedAway) as refusal:
+            door.admit("guesser", "", code)
+        reasons.append(refusal.value.reason)
+    assert reasons == ["wrong"] * MAX_GUESSES + ["too_many_guesses"]
+    assert host.workspace(door.admit("other", "", door.code)).is_student
+    key = door.teacher_link("").partition("=")[2]
+    assert host.workspace(door.admit("guesser", "", teacher_key=key)) is host.owner
+    with pytest.raises(InputError):
+        host.workspace("")
+
+
+def test_joining_can_be_closed_but_students_stay_in(host):
+    door = host.classroom.door
+    token = door.admit("here", "", door.code)
+    host.classroom.store.set_rule("open", False)
+    assert door.admit("here", token, door.code) == token
+    with pytest.raises(TurnedAway):
+        door.admit("here", "", door.code)
+
+
+def test_a_student_cannot_change_the_endpoint_add_sources_or_send_mail(host, monkeypatch):
+    monkeypatch.setenv("SMTP_HOST", "127.0.0.1")
+    monkeypatch.setenv("SMTP_PORT", "1")
+    student = join(host)
+    elsewhere = replace(student.models.choice, base_url="http://127.0.0.1:1/v1")
+    for attempt in [
+        lambda: student.models.choose(elsewhere),
+        lambda: student.models.open(elsewhere),
+        lambda: student.toolbox.add_definitions("a.json", b'[{"name": "a"}]'),
+        lambda: student.toolbox.add_mcp_server("http://127.0.0.1:1/mcp", {}),
+        lambda: student.toolbox.upload("big.txt", b"x" * 6 * 2**20),
+    ]:
+        with pytest.raises(InputError):
+            attempt()
+    mail = student.run_by_hand(fake_call("send_email", to="team@example.com", subject="a", body="b"))
+    assert (mail.success, mail.download.name[-4:]) == (True, ".eml")
+
+
+def test_data_is_private_and_goes_when_a_student_is_removed(host):
+    first, second = join(host), join(host)
+    host.owner.toolbox.upload("marks.txt", b"private")
+    first.toolbox.upload("mine.txt", b"private")
+    answer(first)
+    [summary] = first.chats.summaries()
+    assert second.chat(summary.id).turns == []
+    second.delete_chat(summary.id)
+    assert first.chats.summaries() == [summary]
+    for name in ("marks.txt", "mine.txt"):
+        assert not second.run_by_hand(fake_call("read_file", name=name)).success
+    host.remove_student(first.id)
+    assert host.database.rows("SELECT * FROM events") == []
+    assert host.database.rows("SELECT name FROM uploads") == [("marks.txt",)]
+
+
+def test_students_get_only_the_tools_that_are_shared(host):
+    host.owner.toolbox.add_definitions("a.json", b'[{"name": "shown"}, {"name": "kept"}]')
+    student = join(host)
+    host.classroom.store.set_rule("shared_tools", ["shown", "read_file"])
+    assert student.toolbox.originals().names[7:] == ["shown"]
+
+
+def test_a_student_stops_at_their_limit_and_others_go_on(host, server):
+    host.classroom.store.set_rule("request_limit", 1)
+    first, second = join(host), join(host)
+    assert [answer(who).status for who in (first, first, second)] == ["done", "failed", "done"]
+    assert len(server.requests) == 2
+
+
+def test_one_heavy_user_cannot_starve_the_others():
+    queue = FairQueue()
+    heavy = [queue.join("heavy", 1) for _ in range(5)]
+    first, second, gone = (queue.join(who, 1) for who in ("first", "second", "gone"))
+    assert [queue.place(ticket) for ticket in (first, second, heavy[1])] == [1, 2, 4]
+    queue.leave(gone)
+    for served, following in [(heavy[0], first), (first, second), (second, heavy[1])]:
+        assert not following.called.is_set()
+        queue.leave(served)
+        assert following.called.is_set()
+
+
+def test_the_challenge_ranks_by_hidden_accuracy_then_tokens(host, server):
+    def model(request):
+        return call("calculate") if "sums" in request["tools"][0]["function"]["description"] else "No."
+
+    server.script = model
+    room, contest = host.classroom, host.classroom.contest
+    contest.prepare(host.owner.setup(), [Case(f"Add {n}", "calculate") for n in range(12)])
+    assert until(lambda: contest.challenge).baseline_correct == 0
+    students = [join(host).id for _ in range(3)]
+    with pytest.raises(InputError):
+        contest.write(students[0], "calculate", "Too early")
+    contest.start()
+    for who, text in zip(students, ["", "Does sums, all kinds of sums.", "Does sums."], strict=True):
+        contest.write(who, "calculate", text)
+        contest.submit(who, room.model_for(who, counted=False))
+    until(lambda: len(contest.leaderboard()) == 3)
+    assert [standing.student.workspace for standing in contest.leaderboard()] == students[::-1]
+    with pytest.raises(InputError):
+        contest.submit(students[0], room.model_for(students[0]))
+    restarted = Host(class_url="http://127.0.0.1:1").classroom.contest
+    assert (restarted.challenge, restarted.leaderboard()) == (contest.challenge, contest.leaderboard())

@@ -1,0 +1,109 @@
+"""Who is in the class, the teacher's rules, and the challenge with its entries."""
+
+import hashlib
+import json
+import secrets
+import uuid
+from dataclasses import dataclass
+from typing import Any
+
+from toolkit.store.database import Database
+
+_TABLES = """
+CREATE TABLE IF NOT EXISTS students (
+    number INTEGER PRIMARY KEY, workspace TEXT NOT NULL UNIQUE, token_hash TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL DEFAULT '', requests INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE IF NOT EXISTS class_rules (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE IF NOT EXISTS challenge_entries (
+    workspace TEXT PRIMARY KEY REFERENCES students (workspace) ON DELETE CASCADE,
+    descriptions TEXT NOT NULL, submitted INTEGER NOT NULL DEFAULT 0, correct INTEGER);
+"""
+_STUDENTS = "SELECT number, workspace, name, requests FROM students"
+
+
+@dataclass(frozen=True)
+class Student:
+    number: int
+    workspace: str
+    name: str
+    requests: int
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A student's descriptions for the challenge, by tool. `correct` counts hidden cases, once scored."""
+
+    descriptions: dict[str, str]
+    submitted: bool = False
+    correct: int | None = None
+
+
+class ClassStore:
+    def __init__(self, database: Database) -> None:
+        database.declare(_TABLES)
+        self._database = database
+
+    def rule(self, name: str, default: Any) -> Any:
+        rows = self._database.rows("SELECT value FROM class_rules WHERE name = ?", [name])
+        return json.loads(rows[0][0]) if rows else default
+
+    def set_rule(self, name: str, value: object) -> None:
+        self._database.execute("INSERT OR REPLACE INTO class_rules VALUES (?, ?)", [name, json.dumps(value)])
+
+    def students(self) -> list[Student]:
+        return [Student(*row) for row in self._database.rows(f"{_STUDENTS} ORDER BY number")]
+
+    def student(self, workspace: str) -> Student | None:
+        rows = self._database.rows(f"{_STUDENTS} WHERE workspace = ?", [workspace])
+        return Student(*rows[0]) if rows else None
+
+    def workspace_of(self, token: str) -> str | None:
+        rows = self._database.rows("SELECT workspace FROM students WHERE token_hash = ?", [_hash(token)])
+        return rows[0][0] if rows else None
+
+    def enrol(self) -> str:
+        """A new student's token. Only its hash is kept."""
+        token = secrets.token_urlsafe(32)
+        sql = "INSERT INTO students (workspace, token_hash) VALUES (?, ?)"
+        self._database.execute(sql, [uuid.uuid4().hex, _hash(token)])
+        return token
+
+    def rename(self, workspace: str, name: str) -> None:
+        self._database.execute("UPDATE students SET name = ? WHERE workspace = ?", [name, workspace])
+
+    def spend(self, workspace: str, limit: int) -> bool:
+        """Count one request, unless the student has none left."""
+        sql = "UPDATE students SET requests = requests + 1 WHERE workspace = ? AND requests < ? RETURNING 1"
+        return bool(self._database.rows(sql, [workspace, limit]))
+
+    def reset_requests(self) -> None:
+        self._database.execute("UPDATE students SET requests = 0")
+
+    def remove(self, workspace: str) -> None:
+        """Delete a student, and their rows in every store."""
+        tables = self._database.rows(
+            "SELECT tables.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns "
+            "WHERE tables.type = 'table' AND columns.name = 'workspace'"
+        )
+        with self._database.transaction():
+            for (table,) in tables:
+                self._database.execute(f"DELETE FROM {table} WHERE workspace = ?", [workspace])
+
+    def entries(self) -> dict[str, Entry]:
+        rows = self._database.rows(
+            "SELECT workspace, descriptions, submitted, correct FROM challenge_entries"
+        )
+        return {who: Entry(json.loads(texts), bool(done), correct) for who, texts, done, correct in rows}
+
+    def save_entry(self, workspace: str, entry: Entry) -> None:
+        self._database.execute(
+            "INSERT OR REPLACE INTO challenge_entries VALUES (?, ?, ?, ?)",
+            [workspace, json.dumps(entry.descriptions), entry.submitted, entry.correct],
+        )
+
+    def clear_entries(self) -> None:
+        self._database.execute("DELETE FROM challenge_entries")
+
+
+def _hash(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

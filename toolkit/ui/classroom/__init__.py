@@ -1,0 +1,1 @@
+"""The Class page, for the teacher and for students."""

@@ -1,0 +1,84 @@
+"""The teacher's view: the join link, the rules, and each student's progress."""
+
+from functools import partial
+from typing import Any
+
+import segno
+import streamlit as st
+
+from toolkit.i18n import t
+from toolkit.lab.spreadsheet import csv_bytes
+from toolkit.learn import LESSON_IDS
+from toolkit.store.progress import ProgressStore
+from toolkit.ui import session
+from toolkit.ui.classroom.challenge import student_name
+from toolkit.workspace.classroom.room import Classroom
+from toolkit.workspace.classroom.student import shareable
+from toolkit.workspace.host import current_host
+
+
+def invitation(room: Classroom) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+        code = segno.make(room.door.join_link).png_data_uri(scale=10, border=3)
+        st.image(code, width=300)
+        with st.container():
+            st.markdown(t("classroom.invitation"))
+            st.code(room.door.url, language=None)
+            st.title(f"{room.door.code[:4]} {room.door.code[4:]}", anchor=False)
+            st.caption(t("classroom.whole_link"))
+            st.code(room.door.join_link, language=None, wrap_lines=True)
+
+
+def rules(room: Classroom) -> None:
+    def rule(name: str, value: object) -> dict[str, Any]:
+        return session.bound(f"rule:{name}", value, partial(room.store.set_rule, name))
+
+    own = shareable(room.teacher.toolbox)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        st.number_input(
+            t("classroom.request_limit"), 0, step=50, width=260, **rule("request_limit", room.request_limit)
+        )
+        st.multiselect(
+            t("classroom.shared_tools"), own.names, **rule("shared_tools", own.only(room.shared_tools).names)
+        )
+        st.toggle(t("classroom.open"), **rule("open", room.store.rule("open", True)))
+    st.caption(t("classroom.sharing_note"))
+
+
+def roster(room: Classroom) -> None:
+    students = room.store.students()
+    st.caption(t("classroom.headcount", students=len(students), waiting=room.queue.length))
+    titles = [f"{number}. {t(f'lessons.{id}.title')}" for number, id in enumerate(LESSON_IDS, 1)]
+    header = [t("classroom.student"), t("classroom.requests"), t("classroom.lessons_done"), *titles]
+    rows: list[list[object]] = []
+    for student in students:
+        done = ProgressStore(room.teacher.database, student.workspace).done()
+        rows.append([student_name(student), student.requests, len(done), *(id in done for id in LESSON_IDS)])
+    if rows:
+        st.dataframe([dict(zip(header, row, strict=True)) for row in rows], hide_index=True)
+    with st.container(horizontal=True):
+        st.button(t("classroom.refresh"), icon=":material/refresh:")
+        st.download_button(
+            t("classroom.download_progress"),
+            csv_bytes(header, (map(str, row) for row in rows)),
+            "progress.csv",
+            "text/csv",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+        st.button(t("classroom.reset_requests"), on_click=session.action(room.store.reset_requests))
+        with st.popover(t("classroom.remove"), disabled=not students):
+            _removal({student.workspace: student_name(student) for student in students})
+
+
+def _removal(names: dict[str, str]) -> None:
+    def remove() -> None:
+        for workspace in st.session_state.pop("to-remove"):
+            current_host().remove_student(workspace)
+
+    chosen = st.multiselect(
+        t("classroom.student"), list(names), format_func=names.__getitem__, key="to-remove"
+    )
+    st.button(
+        t("classroom.confirm_remove"), type="primary", disabled=not chosen, on_click=session.action(remove)
+    )

@@ -1,0 +1,181 @@
+"""The challenge: students tune poor descriptions on visible cases, and are ranked on hidden ones."""
+
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+
+from toolkit.agent.setup import Setup
+from toolkit.i18n import InputError, t
+from toolkit.lab.cases import Case, for_tools
+from toolkit.lab.router import Router, preparation
+from toolkit.lab.scoring import Result
+from toolkit.lab.suite import Suite
+from toolkit.lab.tune import split
+from toolkit.models.base import Model, ModelError
+from toolkit.store.classroom import ClassStore, Entry, Student
+from toolkit.tools.stop import Stop, Stopped, spawn
+from toolkit.tools.tool import JsonObject, Tool
+from toolkit.tools.toolset import Edit, Toolset
+from toolkit.tools.words import estimate_tokens
+
+MAX_DESCRIPTION_CHARS = 500
+
+
+@dataclass(frozen=True)
+class Challenge:
+    definitions: list[JsonObject]
+    system_prompt: str
+    visible: list[Case]
+    hidden: list[Case]
+    # Of the teacher's trial, with the descriptions as they are handed out.
+    baseline_correct: int = 0
+    seconds_a_case: float = 0.0
+    is_started: bool = False
+
+    def tools(self, descriptions: Mapping[str, str]) -> Toolset:
+        edits = {name: Edit(text) for name, text in descriptions.items()}
+        return Toolset(Tool(**definition) for definition in self.definitions).edited(edits)
+
+    def tokens(self, descriptions: Mapping[str, str]) -> int:
+        return sum(estimate_tokens(tool.description) for tool in self.tools(descriptions))
+
+    def expected_seconds(self, students: int, tries: int) -> float:
+        """For the model to serve each student's tries and submission."""
+        return students * (tries * len(self.visible) + len(self.hidden)) * self.seconds_a_case
+
+
+@dataclass(frozen=True)
+class Standing:
+    student: Student
+    correct: int
+    tokens: int
+
+
+class Attempt:
+    """Cases being routed in the background."""
+
+    def __init__(self, setup: Setup, cases: Sequence[Case], then: Callable[[int, float], object]) -> None:
+        """`then` gets the number correct and the seconds a case, unless a request failed."""
+        self.total = len(cases)
+        self.results: list[Result] = []
+        self.error: str | None = None
+        self.stop = Stop()
+        self._worker = spawn(lambda: self._work(setup, cases, then))
+
+    @property
+    def is_working(self) -> bool:
+        return self._worker.is_alive()
+
+    def _work(self, setup: Setup, cases: Sequence[Case], then: Callable[[int, float], object]) -> None:
+        try:
+            # Ahead of the clock: the model may have to be downloaded and loaded.
+            list(preparation(setup.model, self.stop))
+            started = time.monotonic()
+            Suite(cases).run(setup, Router(stop=self.stop), self.results.append)
+            self.error = next((result.error for result in self.results if result.outcome == "error"), None)
+            if self.error is None:
+                then(sum(each.is_correct for each in self.results), (time.monotonic() - started) / self.total)
+        except Stopped:
+            self.error = t("classroom.stopped")
+        except (ModelError, OSError) as error:
+            self.error = str(error)
+
+
+class Contest:
+    """The class's one challenge, and the work going on in it."""
+
+    def __init__(self, store: ClassStore) -> None:
+        self._store = store
+        self._lock = threading.RLock()
+        self.trial: Attempt | None = None
+        self.tries: dict[str, Attempt] = {}
+        self.scorings: dict[str, Attempt] = {}
+        self.challenge: Challenge | None = None
+        if saved := store.rule("challenge", None):
+            cases = {side: [Case(**case) for case in saved[side]] for side in ("visible", "hidden")}
+            self.challenge = Challenge(**{**saved, **cases})
+
+    def prepare(self, setup: Setup, cases: Sequence[Case]) -> None:
+        """Hide half of the cases, and time them. Students see nothing until `start`."""
+        visible, hidden = split(for_tools(cases, setup.tools.names))
+        draft = Challenge([tool.definition for tool in setup.tools], setup.system_prompt, visible, hidden)
+        self.end()
+
+        def keep(correct: int, seconds: float) -> None:
+            self._set(replace(draft, baseline_correct=correct, seconds_a_case=seconds))
+
+        self.trial = Attempt(setup, hidden, keep)
+
+    def start(self) -> None:
+        if self.challenge:
+            self._set(replace(self.challenge, is_started=True))
+
+    def end(self) -> None:
+        with self._lock:
+            for attempt in filter(None, [self.trial, *self.tries.values(), *self.scorings.values()]):
+                attempt.stop.request()
+            self.trial, self.tries, self.scorings = None, {}, {}
+            self._store.clear_entries()
+            self._set(None)
+
+    def entry(self, who: str) -> Entry:
+        return self._store.entries().get(who, Entry({}))
+
+    def write(self, who: str, tool: str, description: str) -> None:
+        if len(description) > MAX_DESCRIPTION_CHARS:
+            raise InputError(t("sidebar.too_long", length=len(description), limit=MAX_DESCRIPTION_CHARS))
+        with self._lock:
+            _, entry = self._open_entry(who)
+            self._store.save_entry(who, Entry({**entry.descriptions, tool: description}))
+
+    def try_visible(self, who: str, model: Model) -> None:
+        with self._lock:
+            challenge, entry = self._open_entry(who)
+            if who in self.tries:
+                self.tries[who].stop.request()
+            self.tries[who] = Attempt(_setup(challenge, entry, model), challenge.visible, lambda *_: None)
+
+    def submit(self, who: str, model: Model) -> None:
+        with self._lock:
+            _, entry = self._open_entry(who)
+            self._store.save_entry(who, replace(entry, submitted=True))
+            self.score(who, model)
+
+    def score(self, who: str, model: Model) -> None:
+        """Score a submission that has no score yet, as after a failed request or a restart."""
+        with self._lock:
+            challenge, entry, running = self.challenge, self.entry(who), self.scorings.get(who)
+            if not challenge or not entry.submitted or entry.correct is not None:
+                return
+
+            def keep(correct: int, _seconds: float) -> None:
+                if self.challenge is challenge:
+                    self._store.save_entry(who, replace(entry, correct=correct))
+
+            if not (running and running.is_working):
+                self.scorings[who] = Attempt(_setup(challenge, entry, model), challenge.hidden, keep)
+
+    def leaderboard(self) -> list[Standing]:
+        """By hidden cases correct, then by fewest tokens."""
+        entries, challenge = self._store.entries(), self.challenge
+        standings = [
+            Standing(student, entry.correct, challenge.tokens(entry.descriptions))
+            for student in self._store.students()
+            if challenge and (entry := entries.get(student.workspace)) and entry.correct is not None
+        ]
+        return sorted(standings, key=lambda standing: (-standing.correct, standing.tokens))
+
+    def _open_entry(self, who: str) -> tuple[Challenge, Entry]:
+        entry = self.entry(who)
+        if not (self.challenge and self.challenge.is_started) or entry.submitted:
+            raise InputError(t("classroom.entry_closed"))
+        return self.challenge, entry
+
+    def _set(self, challenge: Challenge | None) -> None:
+        self._store.set_rule("challenge", challenge and asdict(challenge))
+        self.challenge = challenge
+
+
+def _setup(challenge: Challenge, entry: Entry, model: Model) -> Setup:
+    return Setup(model, challenge.tools(entry.descriptions), challenge.system_prompt)
