@@ -1,5 +1,7 @@
 """The dialects in which people write a parameter schema, to and from JSON Schema."""
 
+import json
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -18,6 +20,8 @@ _SPELLINGS = {
 }
 _TYPES = {word: name for name, others in _SPELLINGS.items() for word in [name, *others.split()]} | {"": "any"}
 _COUNTS = {f"{end}{what}" for end in ("min", "max") for what in ("Items", "Length", "Properties")}
+_NUMBERS = _COUNTS | {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"}
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]+)?")
 # Google's Python SDK writes its keywords in snake case.
 _SNAKE_CASE = {"any_of": "anyOf"} | {f"{word[:3]}_{word[3:].lower()}": word for word in _COUNTS}
 _NAMED_SCHEMAS = {"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
@@ -60,9 +64,12 @@ def _standard(written: JsonObject, place: str) -> JsonObject:
             raise SourceError("bad_keyword", place=f"{place}.properties", keyword=name)
         if isinstance(child, dict) and child.get("required") is True:
             schema["required"] = list(dict.fromkeys([*schema.get("required", []), name]))
-    for keyword in _COUNTS & schema.keys():
-        if isinstance(schema[keyword], str) and schema[keyword].isdecimal():
-            schema[keyword] = int(schema[keyword])
+    for keyword in _NUMBERS & schema.keys():
+        # Gemini writes its counts as text.
+        if isinstance(schema[keyword], str) and _NUMBER.fullmatch(schema[keyword]):
+            schema[keyword] = json.loads(schema[keyword])
+        if not isinstance(schema[keyword], int | float):
+            raise SourceError("bad_keyword", place=place, keyword=keyword)
     if "type" in schema:
         _standardise_type(schema, place)
     return _map_children(schema, lambda child, step: _standard(child, f"{place}.{step}"))

@@ -66,4 +66,4 @@ def _parameter_candidates(docstring: str, name: str, text: str) -> Iterator[str]
     parsed.meta = [meta for meta in parsed.meta if getattr(meta, "arg_name", None) != name]
     parsed.meta.append(DocstringParam(["param", name], text, name, None, None, None))
     parsed.blank_after_short_description = True
-    yield docstring_parser.compose(parsed)
+    yield docstring_parser.compose(parsed).strip()

@@ -11,6 +11,7 @@ MAX_FILE_MB = 20
 MAX_FILE_BYTES = MAX_FILE_MB * 2**20
 MAX_DEPTH = 64
 
+_CODE_FENCE = re.compile(r"```\w*(\n.*)```", re.DOTALL)
 _BLANK = re.compile(r"\s*")
 
 
@@ -23,6 +24,8 @@ def file_text(data: bytes, name: str) -> str:
 def read_documents(data: bytes, name: str) -> list[Any]:
     """Each top-level value of the file."""
     text = file_text(data, name)
+    if fenced := _CODE_FENCE.fullmatch(text.strip()):
+        text = fenced[1]
     # Broken JSON is not retried as YAML, which would read a comment as part of a key.
     if text.lstrip().startswith(("{", "[")) and not name.lower().endswith((".yaml", ".yml")):
         documents = _json_documents(text, name)
