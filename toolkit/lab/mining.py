@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from toolkit.i18n import speaking, t
 from toolkit.lab.lint_wording import BOAST
@@ -11,12 +12,14 @@ from toolkit.lab.scoring import Result
 from toolkit.tools.tool import Tool
 from toolkit.tools.words import estimate_tokens, words
 
-_KEYWORDS = 6
+_KEYWORDS = 5
 _EXAMPLE_TOKENS = 24
 # A keyword must be this much likelier in the tool's own prompts than anywhere else.
 _OWN_SHARE = 0.7
 _HAN = re.compile("[\u3400-\u9fff]")
 _SURFACE = re.compile(r"[\u3400-\u9fff]+|[^\W\d_\u3400-\u9fff]{3,}")
+# Chinese keywords are pairs of characters, and a pair with one of these is seldom a word.
+_GRAMMAR = re.compile("[我你他她它们这那哪个有什么怎是在和与把给帮请一多少几要不]")
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 # Descriptions get published, so addresses and long numbers from the cases stay out of them.
 _PRIVATE = re.compile(r"[A-Za-z0-9._%+-]+@[A-Za-z0-9.-]*[A-Za-z]|https?://[!-~]+|\d{7,}")
@@ -26,31 +29,56 @@ _PRIVATE = re.compile(r"[A-Za-z0-9._%+-]+@[A-Za-z0-9.-]*[A-Za-z]|https?://[!-~]+
 class Recipe:
     keywords: bool = True
     examples: int = 3
-    counterexamples: int = 1
+    counterexamples: int = 0
+
+
+# In the order in which a search tries them. A counterexample can also put off a tool's own prompts.
+RECIPES = (
+    Recipe(),
+    Recipe(keywords=False),
+    Recipe(counterexamples=2),
+    Recipe(examples=0),
+    Recipe(examples=6),
+)
 
 
 class Miner:
     def __init__(self, results: Sequence[Result]) -> None:
         self._results = [r for r in results if r.case.first_call_decides and r.outcome != "error"]
         self._prompts_with = Counter(stem for r in self._results for stem in set(words(r.case.prompt)))
+        self._weights = cache(self._weigh)
 
     def describe(self, tool: Tool, recipe: Recipe, room: int) -> str:
         """The tool's own description, and about `room` more tokens at most."""
         own = [result for result in self._results if tool.name in result.case.names]
         false_calls = [r for r in self._results if r.outcome == "false_call" and r.routed == (tool.name,)]
-        weights = self._weights(own)
+        weights = self._weights(tool.name)
+        own = [result for result in own if not self._may_be_mislabelled(result, weights)]
         parts: dict[str, list[str]] = {"keywords": [], "examples": [], "not_for": []}
         wishes = [("keywords", word) for word in _keywords(own, weights, tool) if recipe.keywords]
         wishes += [("not_for", _excerpt(r.case.prompt, {})) for r in false_calls[: recipe.counterexamples]]
-        wishes += [("examples", example) for example in _examples(own, weights)[: recipe.examples]]
+        wishes += [("examples", example) for example in _examples(own, weights, recipe.examples)]
         for part, text in wishes:
             if (cost := estimate_tokens(text) + 2) <= room and not BOAST.search(text):
                 room -= cost
                 parts[part].append(text)
         return _joined(tool.description, parts)
 
-    def _weights(self, own: Sequence[Result]) -> dict[str, float]:
-        """How well each word marks out these prompts from the rest."""
+    def _may_be_mislabelled(self, result: Result, weights: dict[str, float]) -> bool:
+        """Another tool took the prompt, and it reads like that tool's. Quoting it would blur the two."""
+        if result.is_correct or not result.routed:
+            return False
+        theirs = self._weights(result.routed[0])
+        stems = set(words(result.case.prompt))
+        # A word that only this prompt has weighs 1, and says nothing.
+        like_them, like_own = (
+            sum(side[s] for s in stems if side.get(s, 0) > 1) for side in (theirs, weights)
+        )
+        return like_them > like_own
+
+    def _weigh(self, name: str) -> dict[str, float]:
+        """How well each word marks out a tool's prompts from the rest."""
+        own = [result for result in self._results if name in result.case.names]
         counts = Counter(stem for result in own for stem in dict.fromkeys(words(result.case.prompt)))
         shares = {stem: count / self._prompts_with[stem] for stem, count in counts.items()}
         return {stem: counts[stem] * share for stem, share in shares.items() if share >= _OWN_SHARE}
@@ -63,7 +91,7 @@ def _keywords(own: Sequence[Result], weights: dict[str, float], tool: Tool) -> l
         for run in _SURFACE.findall(_PRIVATE.sub(" ", result.case.prompt)):
             stems = words(run)
             if _HAN.match(run):
-                spellings |= {stem: stem for stem in stems}
+                spellings |= {stem: stem for stem in stems if not _GRAMMAR.search(stem)}
             elif len(stems) == 1:
                 spellings.setdefault(stems[0], run.lower())
     known = set(words(tool.description))
@@ -71,12 +99,12 @@ def _keywords(own: Sequence[Result], weights: dict[str, float], tool: Tool) -> l
     return [spellings[stem] for stem in sorted(shared, key=lambda stem: -weights[stem])[:_KEYWORDS]]
 
 
-def _examples(own: Sequence[Result], weights: dict[str, float]) -> list[str]:
+def _examples(own: Sequence[Result], weights: dict[str, float], count: int) -> list[str]:
     """Misrouted prompts first, and each time the one that adds the most to those before it."""
     is_missed = {_excerpt(result.case.prompt, weights): not result.is_correct for result in own}
     stems = {example: set(words(example)) for example in is_missed}
     unseen, chosen = dict(weights), list[str]()
-    while stems and len(chosen) < 2 * Recipe.examples:
+    while stems and len(chosen) < count:
         best = max(stems, key=lambda e: (is_missed[e], sum(unseen.get(s, 0) for s in sorted(stems[e]))))
         for stem in stems.pop(best):
             unseen.pop(stem, None)
@@ -86,13 +114,19 @@ def _examples(own: Sequence[Result], weights: dict[str, float]) -> list[str]:
 
 def _excerpt(prompt: str, weights: dict[str, float]) -> str:
     """The prompt if it is short, or else the start of its most telling sentence."""
-    text = " ".join(_PRIVATE.sub("…", prompt).split())
+    text = " ".join(_PRIVATE.sub(_stand_in, prompt).split())
     if estimate_tokens(text) > _EXAMPLE_TOKENS:
         text = max(_SENTENCE.split(text), key=lambda part: sum(weights.get(s, 0) for s in words(part)))
     text = text[: 4 * _EXAMPLE_TOKENS + 4]
     while estimate_tokens(text) > _EXAMPLE_TOKENS:
         text = re.sub(r"\s+[!-~]+$|\s*.$", "", text)
-    return text.rstrip(" ,.?!;，。？！；")
+    return text.strip(' ,.?!;，。？！；"“”')
+
+
+def _stand_in(private: re.Match[str]) -> str:
+    return (
+        "https://example.com" if "://" in private[0] else "name@example.com" if "@" in private[0] else "123"
+    )
 
 
 def _joined(description: str, parts: dict[str, list[str]]) -> str:

@@ -3,10 +3,11 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from toolkit.lab.cases import Case
+from toolkit.models.events import Routed
 from toolkit.tools.tool import JsonObject, ToolCall
 
 Outcome = Literal["correct", "wrong_tool", "false_call", "missed_call", "wrong_arguments", "lost", "error"]
@@ -25,6 +26,8 @@ class Result:
     right_attempts: int = 0
     # The repeats did not all go the same way.
     unsteady: bool = False
+    # Of a right first choice, where the model gives scores.
+    probability: float | None = None
 
     @property
     def is_correct(self) -> bool:
@@ -36,7 +39,9 @@ class Result:
         return min(self.case.options, key=lambda option: len(set(option) ^ set(self.routed)))
 
 
-def score(case: Case, calls: Sequence[ToolCall], lost: Collection[str] = ()) -> Result:
+def score(
+    case: Case, calls: Sequence[ToolCall], lost: Collection[str] = (), scores: Routed | None = None
+) -> Result:
     """`lost` are the case's tools that the shortlist did not offer."""
     matched = [calls[:1] if len(option) == 1 else calls for option in case.options if _meets(option, calls)]
     counted = matched[0] if matched else calls[:1] if case.first_call_decides else calls
@@ -53,7 +58,10 @@ def score(case: Case, calls: Sequence[ToolCall], lost: Collection[str] = ()) -> 
         outcome = "wrong_tool"
     arguments = tuple(call.arguments for call in counted) if case.arguments else ()
     routed = tuple(call.name for call in counted)
-    return Result(case, outcome, routed, arguments, right_attempts=int(outcome == "correct"))
+    right = int(outcome == "correct")
+    return Result(
+        case, outcome, routed, arguments, right_attempts=right, probability=_probability(case, scores)
+    )
 
 
 def over_repeats(attempts: Sequence[Result]) -> Result:
@@ -65,7 +73,15 @@ def over_repeats(attempts: Sequence[Result]) -> Result:
     [(routed, _)] = Counter(attempt.routed for attempt in side).most_common(1)
     typical = next(attempt for attempt in side if attempt.routed == routed)
     unsteady = len({(attempt.outcome, tuple(sorted(attempt.routed))) for attempt in attempts}) > 1
-    return Result(typical.case, typical.outcome, routed, typical.arguments, "", len(right), unsteady)
+    return replace(typical, right_attempts=len(right), unsteady=unsteady)
+
+
+def _probability(case: Case, scores: Routed | None) -> float | None:
+    if scores is None or not case.first_call_decides:
+        return None
+    return sum(
+        scores.probabilities.get(option[0], 0) if option else scores.no_tool for option in set(case.options)
+    )
 
 
 def _meets(option: Sequence[str], calls: Sequence[ToolCall]) -> bool:

@@ -60,7 +60,7 @@ class Suite:
                 done[question.repeat] = Result(case, "error", error=str(answer))
             else:
                 lost = [n for n in case.names if n in setup.tools and n not in question.request.tools]
-                done[question.repeat] = score(case, answer.calls, lost)
+                done[question.repeat] = score(case, answer.calls, lost, answer.scores)
             if len(done) == self.repeats:
                 results[number] = over_repeats([done[repeat] for repeat in range(self.repeats)])
                 on_result(results[number])

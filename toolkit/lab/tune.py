@@ -1,15 +1,17 @@
 """Searching for better descriptions on some cases, and judging them once on the others."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from toolkit.agent.setup import Setup
 from toolkit.i18n import InputError, t
 from toolkit.lab.cases import Case
 from toolkit.lab.comparison import Comparison
 from toolkit.lab.lint_wording import BOAST
-from toolkit.lab.mining import Miner, Recipe
+from toolkit.lab.merit import Merit, misroutes
+from toolkit.lab.mining import RECIPES, Miner, Recipe
 from toolkit.lab.router import Cost, Router
 from toolkit.lab.scoring import Result
 from toolkit.lab.suite import Run, Suite
@@ -18,16 +20,13 @@ from toolkit.models.base import Model, ModelError
 from toolkit.models.events import Progress
 from toolkit.tools.tool import Tool, fingerprint
 from toolkit.tools.toolset import Edit, Toolset
-from toolkit.tools.words import estimate_tokens, words
+from toolkit.tools.words import estimate_tokens
 
 DEFAULT_BUDGET = 4
 MAX_BUDGET = 20
 _HELD_OUT_SHARE = 0.4
 _FEWEST_CASES = 5
 _MOST_ADDED_TOKENS = 120
-# A description with fewer words than this is enriched even if none of its cases went wrong.
-_THIN_WORDS = 5
-_RECIPES = (Recipe(), Recipe(examples=0), Recipe(keywords=False), Recipe(examples=5, counterexamples=2))
 
 Descriptions = Mapping[str, str]
 
@@ -59,8 +58,9 @@ class Tuning:
 
     @property
     def helped(self) -> bool:
-        """Better on the training cases, and no worse on the unseen ones."""
-        return bool(self.proposals) and self.comparison.paired > 0 and self.comparison.gain >= 0
+        """Better on the training cases, and on the unseen ones either better or harmless."""
+        unseen = self.comparison
+        return bool(self.proposals and unseen.paired) and (unseen.gain > 0 or not unseen.broken)
 
     @property
     def errors(self) -> int:
@@ -119,7 +119,7 @@ class Tuner:
             Proposal(n, tools[n].description, descriptions[n]) for n in tools.names if n in descriptions
         ]
         baseline = self._run({}, held_out, t("lab.tune.judging_before"))
-        unjudged = Tuning(proposals, baseline, baseline, len(training), len(_misroutes(start)), tried)
+        unjudged = Tuning(proposals, baseline, baseline, len(training), len(misroutes(start)), tried)
         return self.judge(unjudged, descriptions)
 
     def judge(self, tuning: Tuning, accepted: Collection[str]) -> Tuning:
@@ -142,50 +142,50 @@ class Tuner:
     def _search(self, training: Sequence[Case], start: Run) -> tuple[Descriptions, int]:
         """It is given no held-out case, so it cannot fit one."""
         best, best_run = dict[str, str](), start
-        proposers = self._proposers(start)
-        seen = [best]
-        partial = None
-        while len(seen) <= self.budget and _misroutes(best_run):
-            if partial:
-                candidate, partial = partial, None
-            elif proposer := next(proposers, None):
+        proposers, seen = self._proposers(start), [best]
+        pruned = None
+        while len(seen) <= self.budget:
+            if pruned:
+                candidate, pruned = pruned, None
+            elif misroutes(best_run) and (proposer := next(proposers, None)):
                 candidate = best | self._without_boasts(proposer(best, best_run))
             else:
                 break
             if candidate in seen:
                 continue
             seen.append(candidate)
-            run = self._run(
-                candidate, training, t("lab.tune.trying", number=len(seen) - 1, budget=self.budget)
-            )
-            comparison = Comparison.of(best_run.results, run.results)
-            if comparison.gain > 0:
+            stage = t("lab.tune.trying", number=len(seen) - 1, budget=self.budget)
+            run = self._run(candidate, training, stage)
+            merit = Merit.of(best_run, run)
+            if harmful := {name for name in candidate if candidate[name] != best.get(name)} & merit.harmful:
+                # Many tools change in one step, so the step is tried again without those that did harm.
+                pruned = best | {name: text for name, text in candidate.items() if name not in harmful}
+            if merit.is_gain:
                 best, best_run = candidate, run
-            elif gainers := _gainers(comparison):
-                partial = best | {name: text for name, text in candidate.items() if name in gainers}
-        return best, len(seen) - 1
+        is_better = Comparison.of(start.results, best_run.results).gain > 0
+        return (best if is_better else {}), len(seen) - 1
 
     def _proposers(self, start: Run) -> Iterator[Callable[[Descriptions, Run], Descriptions]]:
-        for recipe in _RECIPES:
+        for recipe in RECIPES:
             if self.writer:
                 yield self._written
-            yield lambda best, run, recipe=recipe: self._mined(recipe, start, best, run)  # type: ignore[misc]
+            yield partial(self._mined, recipe, start)
 
     def _mined(self, recipe: Recipe, start: Run, best: Descriptions, run: Run) -> Descriptions:
         # What went wrong at the start is still worth quoting, even where a quote has since put it right.
-        results = [
-            then if now.is_correct else now for then, now in zip(start.results, run.results, strict=True)
-        ]
-        involved, miner = _involved(run), Miner(results)
-        is_thin = {tool.name: len(words(tool.description)) < _THIN_WORDS for tool in self.setup.tools}
-        tools = [
-            t for t in self.setup.tools if t.name in involved or (is_thin[t.name] and t.name not in best)
-        ]
+        pairs = zip(start.results, run.results, strict=True)
+        miner = Miner([then if now.is_correct else now for then, now in pairs])
+        # A description that already draws its own prompts has more to lose than to gain.
+        needy = {name for result in misroutes(run) for name in result.aim}
+        if recipe.counterexamples:
+            needy |= {name for result in misroutes(run) for name in result.routed}
+        tools = list(self.setup.tools.only(needy))
         room = self._room(tools, best)
         return {tool.name: miner.describe(tool, recipe, room) for tool in tools}
 
     def _written(self, best: Descriptions, run: Run) -> Descriptions:
-        writer, tools, names = self.writer, with_descriptions(self.setup.tools, best), _involved(run)
+        writer, tools = self.writer, with_descriptions(self.setup.tools, best)
+        names = {name for result in misroutes(run) for name in (*result.aim, *result.routed)}
         assert writer
         chosen, texts = list(tools.only(names)), dict[str, str]()
 
@@ -240,18 +240,3 @@ class Tuner:
 
 def _boasts(text: str) -> set[str]:
     return {found[0].lower() for found in BOAST.finditer(text)}
-
-
-def _misroutes(run: Run) -> list[Result]:
-    return [result for result in run.results if result.outcome not in ("correct", "error", "wrong_arguments")]
-
-
-def _involved(run: Run) -> set[str]:
-    return {name for result in _misroutes(run) for name in (*result.aim, *result.routed)}
-
-
-def _gainers(comparison: Comparison) -> set[str]:
-    """The tools that had a hand in more fixed cases than broken ones."""
-    balance = Counter(n for change in comparison.fixed for n in change.after.routed or change.before.routed)
-    balance.subtract(n for change in comparison.broken for n in {*change.after.routed, *change.before.routed})
-    return set(+balance)

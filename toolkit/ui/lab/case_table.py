@@ -59,9 +59,9 @@ def case_table(store: CaseStore, cases: list[Case]) -> None:
         height=min(500, 35 * len(editing.base) + 108),
         column_config={
             "_index": column.Column("", width=45),
-            "prompt": column.TextColumn(t("lab.columns.prompt"), width="large"),
+            "prompt": column.TextColumn(t("lab.columns.prompt"), width=360),
             "expected": column.TextColumn(
-                t("lab.columns.expected"), default=NO_TOOL, help=t("labpage.cases.expected_help")
+                t("lab.columns.expected"), width=190, default=NO_TOOL, help=t("labpage.cases.expected_help")
             ),
             "arguments": column.TextColumn(
                 t("lab.columns.arguments"), default="", help=t("labpage.cases.arguments_help")

@@ -22,7 +22,7 @@ def cases_tab(bench: Bench) -> None:
     cases, names = bench.lab.cases.all(), bench.workspace.toolbox.originals().names
     _new_case(bench, names)
     with st.container(horizontal=True, vertical_alignment="center"):
-        _samples(bench, names, is_first_step=not cases)
+        _samples(bench, names, cases)
         _import(bench)
         can_draft = can_write(bench.setup.model)
         st.button(
@@ -74,13 +74,13 @@ def _new_case(bench: Bench, names: list[str]) -> None:
         st.form_submit_button(t("labpage.cases.add"), icon=":material/add:", on_click=session.action(add))
 
 
-def _samples(bench: Bench, names: list[str], *, is_first_step: bool) -> None:
+def _samples(bench: Bench, names: list[str], cases: list[Case]) -> None:
     samples = [case for case in load_cases(BUILTIN) if set(case.names) <= set(names)]
-    if any(case.names for case in samples):
+    if any(case.names for case in samples) and not {c.key for c in samples} <= {c.key for c in cases}:
         st.button(
             t("labpage.cases.samples", count=len(samples)),
             icon=":material/library_add:",
-            type="primary" if is_first_step else "secondary",
+            type="secondary" if cases else "primary",
             on_click=session.action(_add),
             args=(bench, samples),
         )

@@ -19,6 +19,7 @@ from toolkit.ui.lab.frame import Bench
 from toolkit.ui.markup import plain
 
 _VERSIONS_CHARTED = 20
+_PANEL_HEIGHT = 300
 
 
 def compare_tab(bench: Bench) -> None:
@@ -29,10 +30,6 @@ def compare_tab(bench: Bench) -> None:
         st.info(t("labpage.compare.needs_two"), icon=":material/compare_arrows:")
         return
     _two_runs(bench, entries)
-    st.subheader(t("labpage.compare.chart"), anchor=False, help=t("labpage.compare.chart_help"))
-    _chart(
-        [entry for entry in entries if entry.suite_version == entries[-1].suite_version and entry.answered]
-    )
 
 
 def _against_originals(bench: Bench) -> None:
@@ -84,9 +81,15 @@ def _two_runs(bench: Bench, entries: list[RunEntry]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(t(f"labpage.compare.{report.comparison.verdict}"))
         parts.report_buttons(report, "compare")
-    with st.expander(t("labpage.compare.differences"), icon=":material/difference:", expanded=True):
-        if not definitions_diff(before.definitions, after.definitions):
-            st.caption(t("replay.same_tools"))
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.subheader(t("labpage.compare.chart"), anchor=False, help=t("labpage.compare.chart_help"))
+        _chart([entry for entry in entries if entry.suite_version == newest.suite_version and entry.answered])
+    with right:
+        st.subheader(t("labpage.compare.differences"), anchor=False)
+        with st.container(height=_PANEL_HEIGHT, gap="xsmall"):
+            if not definitions_diff(before.definitions, after.definitions):
+                st.caption(t("replay.same_tools"))
     parts.changed_cases(report.comparison, "compare")
 
 
@@ -106,7 +109,7 @@ def _chart(entries: list[RunEntry]) -> None:
     ]
     share = {"type": "quantitative", "scale": {"domain": [0, 1]}, "axis": {"format": "%"}, "title": None}
     spec = {
-        "height": 280,
+        "height": _PANEL_HEIGHT,
         "encoding": {
             "x": {
                 "field": "version",
