@@ -10,8 +10,6 @@ import re
 import time
 from dataclasses import dataclass, field
 
-from toolkit.tools.builtin import builtin_tools
-
 from toolkit.agent.events import Asked, Decision
 from toolkit.agent.loop import advance
 from toolkit.agent.setup import Setup
@@ -19,6 +17,7 @@ from toolkit.agent.turn import Turn
 from toolkit.i18n import speaking
 from toolkit.models.base import Model
 from toolkit.models.embedded import embedded_model
+from toolkit.tools.builtin import builtin_tools
 from toolkit.tools.stop import Stop
 from toolkit.tools.toolset import Edit
 

@@ -11,13 +11,12 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from toolkit.tools.builtin import builtin_tools
-
 from benchmarks.embedded_baseline import ModelCard
 from benchmarks.embedded_everyday import ENGLISH
 from toolkit.agent.setup import Setup
 from toolkit.models.embedded import engine_for
 from toolkit.models.guided.model import GuidedModel
+from toolkit.tools.builtin import builtin_tools
 from toolkit.tools.execute import refusal
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import ToolCall

@@ -16,14 +16,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from toolkit.tools.builtin import builtin_tools
-
 from benchmarks.embedded_baseline import ModelCard
 from benchmarks.embedded_everyday import CHINESE, ENGLISH
 from toolkit.agent.setup import Setup
 from toolkit.i18n import speaking
 from toolkit.models.embedded import engine_for
 from toolkit.models.guided.model import GuidedModel
+from toolkit.tools.builtin import builtin_tools
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset

@@ -31,7 +31,9 @@ def answer(client: Client, conversation: Conversation, tools: Toolset) -> Iterat
     if any(not outcome.success or _is_receipt(outcome, tools) for outcome in outcomes):
         yield TextDelta("\n\n".join(dict.fromkeys(map(_quote, outcomes))))
     else:
-        yield from _write(client, prompt_for(client, conversation))
+        # Left to start by itself in Chinese, the model talks about the question instead of answering it.
+        opening = "答案：" if outcomes and is_chinese(conversation.current.text) else ""
+        yield from _write(client, prompt_for(client, conversation) + opening)
 
 
 def _is_receipt(outcome: Outcome, tools: Toolset) -> bool:

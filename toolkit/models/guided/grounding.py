@@ -4,15 +4,13 @@ import re
 from functools import cached_property
 from typing import Any
 
-from toolkit.models.guided.client import Client, inert
-from toolkit.models.guided.conversation import clip
-from toolkit.models.guided.memory import TRANSLATION_SLOT
+from toolkit.models.guided.client import Client
+from toolkit.models.guided.translation import in_english
 from toolkit.models.guided.wording import is_chinese
 from toolkit.tools.tool import JsonObject
 from toolkit.tools.words import words
 
 _NUMERALS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-_TRANSLATION_EXAMPLE = "Text: 火车几点到成都？\nEnglish: When does the train reach Chengdu?\n\n"
 
 
 class Said:
@@ -45,10 +43,7 @@ class Said:
     @cached_property
     def _english_words(self) -> set[str]:
         """Asked in Chinese, the model often writes its values in English."""
-        lead = self._client.render([{"role": "user", "content": "Translate into English."}])
-        prompt = f"{lead}{_TRANSLATION_EXAMPLE}Text: {inert(clip(self._request, 100))}\nEnglish:"
-        with self._client.stream(TRANSLATION_SLOT, prompt, n_predict=60, stop=["\n"]) as chunks:
-            return _with_digits("".join(chunk["content"] for chunk in chunks))
+        return _with_digits(in_english(self._client, self._request))
 
 
 def words_of(value: Any) -> set[str]:
