@@ -114,6 +114,8 @@ def test_a_call_is_missed_only_where_the_question_points_to_a_tool(language, pro
         ("1.27 × 10^30", "1267650600228229401496703205376", True),
         ("3:04 PM on January 2", "2027-01-02 15:04:09", True),
         ("1. first\n2. second: ２９４", "294", True),
+        ("120 and 340", "[120,340]", True),
+        ("294.", "249", False),
         ("3.15", "3.14159", False),
         ("3,360,675,291", "3360675290", False),
         ("1267650600228229401496703205377", "1267650600228229401496703205376", False),
@@ -122,3 +124,7 @@ def test_a_call_is_missed_only_where_the_question_points_to_a_tool(language, pro
 )
 def test_a_number_may_be_reworded_but_not_changed(answer, source, is_supported):
     assert all(number in Sources([source]) for number in stated_numbers(answer)) == is_supported
+
+
+def test_a_million_digits_are_checked_like_any_number():
+    assert kinds(turn_of("7" * 100_000, SUM, "294 " + "8" * 1_100_000)) == ["unsupported"]

@@ -9,12 +9,13 @@ from decimal import Decimal
 
 _SCALES = {"k": 3, "thousand": 3, "million": 6, "billion": 9, "trillion": 12, "千": 3, "万": 4, "亿": 8}
 _NUMBER = re.compile(
-    r"(?P<digits>\d{1,3}(?:,\d{3})+(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?)"
+    r"(?P<digits>(?:\d{1,3}(?:,\d{3}){1,333}(?!\d)|\d{1,999})(?:\.\d{1,999})?)"
     r"(?:(?:e| ?[x×*] ?10\^)(?P<exponent>[-+]?\d{1,4})(?!\d))?"
     r"(?: ?(?P<unit>%|percent\b|[千万亿]|(?:k|thousand|million|billion|trillion)\b))?",
     re.ASCII | re.IGNORECASE,
 )
 _CLOCK_HOUR = re.compile(r"(?<![\d:])([01]\d|2[0-3]):[0-5]\d")
+_CELL = re.compile(r"(?<![\d.])\d{1,3}(?=,)|(?<=,)\d{3}(?:\.\d{1,9})?(?!\d)", re.ASCII)
 _LIST_MARKER = re.compile(r"^[ \t*#(]*\d{1,2}(?:[.)](?!\d)|、)", re.MULTILINE)
 _LATEX_COMMA = re.compile(r"\{,\}|\\,")
 
@@ -41,7 +42,8 @@ def numbers_in(text: str) -> list[Number]:
 
 def stated_numbers(answer: str) -> list[Number]:
     """The numbers that an answer claims, which those that only count off a list are not."""
-    return numbers_in(_LIST_MARKER.sub("", answer))
+    unlisted, markers = _LIST_MARKER.subn("", answer)
+    return numbers_in(unlisted if markers > 1 else answer)
 
 
 class Sources:
@@ -52,7 +54,7 @@ class Sources:
         values = {reading for number in numbers_in(text) for reading in number.readings}
         # 15:04 is also 3:04 pm, and [120,340] may be two numbers.
         values.update(Decimal(int(hour) % 12 or 12) for hour in _CLOCK_HOUR.findall(text))
-        values.update(Decimal(cell) for cell in re.findall(r"[0-9]+(?:\.[0-9]+)?(?=,)|(?<=,)[0-9]+", text))
+        values.update(Decimal(cell) for cell in _CELL.findall(text))
         self._values = sorted(values)
 
     def __contains__(self, number: Number) -> bool:

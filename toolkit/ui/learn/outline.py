@@ -1,0 +1,82 @@
+"""Moving among the lessons, and finishing one."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from toolkit.i18n import t
+from toolkit.learn import LESSON_IDS
+from toolkit.ui import session
+from toolkit.ui.learn.card import Card
+from toolkit.ui.markup import plain
+from toolkit.ui.model_picker import engine_banner, model_label
+from toolkit.ui.transcript import transcript_downloads
+from toolkit.workspace.lessons import Lessons
+from toolkit.workspace.workspace import Workspace
+
+
+def open_lesson() -> str:
+    """It is in the address, so that a refresh comes back to it and a teacher can link to it."""
+    asked = st.session_state.get("lesson") or st.query_params.get("lesson")
+    lesson = st.session_state["lesson"] = asked if asked in LESSON_IDS else LESSON_IDS[0]
+    if st.query_params.get("lesson") != lesson:
+        st.query_params["lesson"] = lesson
+    return str(lesson)
+
+
+def introduction(lesson: str) -> None:
+    st.header(plain(_title(lesson)), anchor=False)
+    st.markdown(t(f"lessons.{lesson}.introduction"))
+
+
+def lesson_list(workspace: Workspace, lessons: Lessons, current: str) -> None:
+    done = lessons.progress.done()
+    with st.sidebar:
+        st.subheader(t("learn.lessons"), anchor=False)
+        st.progress(len(done) / len(LESSON_IDS), t("learn.progress", done=len(done), total=len(LESSON_IDS)))
+        with st.container(gap="xsmall"):
+            for lesson in LESSON_IDS:
+                title = plain(_title(lesson))
+                st.button(
+                    f":primary[**{title}**]" if lesson == current else title,
+                    key=f"open-{lesson}",
+                    type="tertiary",
+                    icon=":material/check_circle:" if lesson in done else ":material/circle:",
+                    on_click=_open,
+                    args=(lesson,),
+                )
+        st.caption(t("learn.model", model=plain(model_label(workspace.models.choice))))
+        if engine := workspace.models.engine:
+            engine_banner(engine, shown_in_turn=any(chat.is_working for chat in list(lessons.chats.values())))
+
+
+def ending(lessons: Lessons, lesson: str, cards: Sequence[Card]) -> None:
+    st.info(t(f"lessons.{lesson}.takeaway"), title=t("learn.takeaway"), icon=":material/lightbulb:")
+    is_done = lesson in lessons.progress.done()
+    captions = {card.run.turn.id: card.captions(card.run) for card in cards if card.run}
+    with st.container(horizontal=True):
+        st.button(
+            t("learn.is_done" if is_done else "learn.mark_done"),
+            key="mark-done",
+            icon=":material/check:",
+            disabled=is_done,
+            on_click=session.action(lessons.progress.mark_done),
+            args=(lesson,),
+        )
+        transcript_downloads(
+            _title(lesson), [card.run.turn for card in cards if card.run], "lesson", captions
+        )
+        for following in LESSON_IDS[LESSON_IDS.index(lesson) + 1 :][:1]:
+            st.button(t("learn.next"), icon=":material/arrow_forward:", on_click=_open, args=(following,))
+    st.caption(t("learn.hand_in"))
+    # It runs when its text changes, so each lesson opens at its top and not where the last was left.
+    scroll = "document.querySelector('[data-testid=stMain]').scrollTo(0, 0)"
+    st.html(f"<script>/* {lesson} */ {scroll}</script>", unsafe_allow_javascript=True)
+
+
+def _title(lesson: str) -> str:
+    return t("learn.heading", number=LESSON_IDS.index(lesson) + 1, title=t(f"lessons.{lesson}.title"))
+
+
+def _open(lesson: str) -> None:
+    st.session_state["lesson"] = lesson
