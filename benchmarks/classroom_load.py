@@ -63,7 +63,7 @@ class Tab:
         async for data in self.socket:
             message = ForwardMsg.FromString(data)
             kind, element = message.WhichOneof("type"), message.delta.new_element
-            if kind == "new_session" and not message.new_session.fragment_ids_this_run:
+            if kind == "new_session" and not message.metadata.run.fragment_ids:
                 self.is_settled = False
                 while self.polls:
                     self.polls.popitem()[1].cancel()

@@ -5,8 +5,9 @@ import sys
 import threading
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from toolkit.agent.agent import Agent, checked_prompt
 from toolkit.agent.events import Decision, Event, Offered, ToolFinished
@@ -18,6 +19,7 @@ from toolkit.i18n import t
 from toolkit.models.events import Notice, Progress, Reply, Retried
 from toolkit.store.call_log import CallLog
 from toolkit.tools.environment import home
+from toolkit.tools.sources import stdout_to_stderr
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Download, JsonObject, Tool, ToolCall, to_json
 
@@ -37,14 +39,14 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     prompt = checked_prompt(args.prompt)
-    # Whatever a tool prints must not mix with the answer.
-    with redirect_stdout(sys.stderr):
+    terminal = sys.stdin if sys.stdin is not None and sys.stdin.isatty() else None
+    with stdout_to_stderr():
         model, tools = options.chosen_model(args), options.chosen_tools(args)
         agent = Agent(
             tools,
             model=model,
             max_rounds=args.max_rounds,
-            approve=lambda call: _decide(call, tools[call.name], args.yes),
+            approve=lambda call: _decide(call, tools[call.name], args.yes, terminal),
         )
         log, progress = CallLog(), ProgressLines()
         with _stop_on_interrupt() as stop:
@@ -77,24 +79,25 @@ def _stop_on_interrupt() -> Iterator[Stop]:
         signal.signal(signal.SIGINT, previous)
 
 
-def _decide(call: ToolCall, tool: Tool, yes: bool) -> Decision:
-    interactive = sys.stdin is not None and sys.stdin.isatty()
+def _decide(call: ToolCall, tool: Tool, yes: bool, terminal: TextIO | None) -> Decision:
     if tool.function is None:
-        typed = _read(t("cli.ask.type_result", name=call.name)) if interactive else ""
+        typed = _read(t("cli.ask.type_result", name=call.name), terminal) if terminal else ""
         if not typed:
             tell(t("cli.ask.no_function", name=call.name))
         return Decision(call.id, approved=bool(typed), result=typed)
-    if not yes and not interactive:
+    if yes:
+        return Decision(call.id, approved=True)
+    if terminal is None:
         tell(t("cli.ask.needs_yes", name=call.name))
         return Decision(call.id, approved=False)
-    return Decision(call.id, yes or _read(t("cli.ask.approve", name=call.name)).lower() in ("y", "yes"))
+    return Decision(call.id, _read(t("cli.ask.approve", name=call.name), terminal).lower() in ("y", "yes"))
 
 
-def _read(question: str) -> str:
+def _read(question: str, terminal: TextIO) -> str:
     tell(question)
     handler = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
-        return sys.stdin.readline().strip()
+        return terminal.readline().strip()
     finally:
         signal.signal(signal.SIGINT, handler)
 

@@ -61,14 +61,15 @@ def turns(workspace: Workspace, chat: Chat, tools: Toolset, *, was_working: bool
 
 
 def message_box(workspace: Workspace, chat: Chat) -> None:
-    with st.bottom, st.container(horizontal=True, vertical_alignment="center", wrap=False):
-        st.chat_input(
-            t("chat.placeholder"),
-            key="message",
-            on_submit=session.action(lambda: workspace.ask(chat, st.session_state["message"])),
-        )
+    with st.bottom, st.container(horizontal=True, horizontal_alignment="right"):
         if chat.is_open:
             st.button(t("chat.stop"), key="stop", icon=":material/stop:", on_click=session.action(chat.stop))
+    # Outside any container, or the page would not scroll with the answer.
+    st.chat_input(
+        t("chat.placeholder"),
+        key="message",
+        on_submit=session.action(lambda: workspace.ask(chat, st.session_state["message"])),
+    )
 
 
 def _after_turn(workspace: Workspace, chat: Chat, turn: Turn, tools: Toolset) -> None:

@@ -7,9 +7,12 @@ from toolkit.ui import session
 from toolkit.ui.approval import approvals
 from toolkit.ui.trace import trace
 from toolkit.workspace.chat import Chat
+from toolkit.workspace.host import current_host
 from toolkit.workspace.workspace import Workspace
 
-_POLL_SECONDS = 0.15
+_QUICKEST_POLL_SECONDS = 0.15
+# When a whole class asks at once, its tabs share this many redraws.
+_POLLS_A_SECOND = 30
 
 
 def live_trace(workspace: Workspace, chat: Chat, turn: Turn, *, was_working: bool) -> None:
@@ -18,7 +21,7 @@ def live_trace(workspace: Workspace, chat: Chat, turn: Turn, *, was_working: boo
     polling = is_last and was_working
     waiting = chat.waiting_ids
 
-    @st.fragment(run_every=_POLL_SECONDS if polling else None)
+    @st.fragment(run_every=_poll_seconds() if polling else None)
     def draw() -> None:
         session.speak()
         if polling and (not chat.is_working or chat.waiting_ids != waiting or turn is not chat.turns[-1]):
@@ -28,3 +31,7 @@ def live_trace(workspace: Workspace, chat: Chat, turn: Turn, *, was_working: boo
     draw()
     if is_last and chat.is_open:
         approvals(workspace, chat)
+
+
+def _poll_seconds() -> float:
+    return max(_QUICKEST_POLL_SECONDS, current_host().people_waiting / _POLLS_A_SECOND)

@@ -42,7 +42,7 @@ def _tools(workspace: Workspace) -> None:
         shown = _matching(tools)
     pages = -(-len(shown) // _TOOLS_A_PAGE)
     rows = st.container(gap="xsmall")
-    page = st.pagination(pages, max_visible_pages=5, key=f"tool-page:{pages}") if pages > 1 else 1
+    page = st.pagination(pages, max_visible_pages=5, key=f"page-of-tools:{pages}") if pages > 1 else 1
     with rows:
         for tool in shown[(page - 1) * _TOOLS_A_PAGE : page * _TOOLS_A_PAGE]:
             _tool_row(workspace, tool, tool.name not in off, tool.name in edited)
@@ -72,7 +72,7 @@ def _groups(workspace: Workspace, tools: Toolset, off: set[str]) -> None:
 def _matching(tools: Toolset) -> list[Tool]:
     label = t("sidebar.search")
     query = st.text_input(
-        label, key="tool-search", placeholder=label, icon=":material/search:", label_visibility="collapsed"
+        label, key="search-tools", placeholder=label, icon=":material/search:", label_visibility="collapsed"
     )
     terms = query.lower().split()
     found = [

@@ -21,6 +21,7 @@ _LOOKS = {
     "failed": ("error", "red"),
 }
 _PREVIEW_CHARS = 60
+_SIDE_BY_SIDE_CHARS = 200
 _MAX_SHOWN_CHARS = 20_000
 _SCROLL_AFTER_LINES = 18
 
@@ -44,11 +45,15 @@ def call_step(step: Step, round_: Round, key: str) -> None:
     preview = ", ".join(each if isinstance(each, str) else to_json(each) for each in call.arguments.values())
     with _box(call.name, preview, step.state, key):
         edited = step.decision is not None and step.decision.arguments is not None
-        st.caption(t("step.edited_arguments" if edited else "step.arguments"))
-        show_text(pretty(call.arguments) if call.unparsed is None else call.unparsed)
+        is_short = result is not None and len(result.text) <= _SIDE_BY_SIDE_CHARS
+        asked, answered = st.columns(2) if is_short else (st.container(), st.container())
+        with asked:
+            st.caption(t("step.edited_arguments" if edited else "step.arguments"))
+            show_text(pretty(call.arguments) if call.unparsed is None else call.unparsed)
         if result:
-            st.caption(t("step.result"))
-            show_result(result, key)
+            with answered:
+                st.caption(t("step.result"))
+                show_result(result, key)
         definition = next((each for each in round_.offered.definitions if each["name"] == call.name), None)
         if definition:
             st.caption(t("step.description"))

@@ -60,7 +60,7 @@ def groups(workspace: Workspace, tools: Toolset) -> None:
 
     with st.form("group"):
         st.text_input(t("toolspage.group_name"), key="group-name")
-        st.multiselect(t("toolspage.group_members"), tools.names, key="group-members")
+        st.multiselect(t("toolspage.group_members"), tools.names, key="group-members", placeholder="")
         st.form_submit_button(t("toolspage.add_group"), on_click=session.action(add))
 
 

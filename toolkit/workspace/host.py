@@ -51,6 +51,11 @@ class Host:
                 self._students[id] = Workspace(id, self.database, self._log, room.student_sources, models)
             return self._students[id]
 
+    @property
+    def people_waiting(self) -> int:
+        """How many have a turn running."""
+        return sum(workspace.is_working for workspace in [self.owner, *self._students.values()])
+
     def remove_student(self, id: str) -> None:
         if workspace := self._students.pop(id, None):
             workspace.close()

@@ -18,7 +18,7 @@ class RerouteCheck:
         self._outcomes: dict[str, Outcome] = {}
         self._stop = Stop()
         self._worker: threading.Thread | None = None
-        # The user, or their next question, cut the check short: it waits for a click or a new edit.
+        # By the user, so it waits for a click or a new edit.
         self.was_stopped = False
 
     @property
@@ -57,5 +57,9 @@ class RerouteCheck:
         self._worker = spawn(work)
 
     def stop(self) -> None:
-        self.was_stopped = self.was_stopped or self.is_working
+        self.was_stopped = True
+        self.give_way()
+
+    def give_way(self) -> None:
+        """Free the model for now."""
         self._stop.request()

@@ -75,8 +75,7 @@ class Workspace:
             return self._opened(chat_id if chat_id and turns else uuid.uuid4().hex, turns, self.setup)
 
     def ask(self, chat: Chat, prompt: str) -> None:
-        # The user's question comes before any check in the background.
-        self.reroutes.stop()
+        self.reroutes.give_way()
         chat.ask(prompt)
 
     def always_allow(self, chat: Chat, name: str, decision: Decision) -> None:

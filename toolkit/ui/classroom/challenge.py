@@ -6,9 +6,9 @@ from functools import partial
 
 import streamlit as st
 
+from toolkit.i18n import entry as translated
 from toolkit.i18n import t
-from toolkit.lab.case_files import load_cases
-from toolkit.lab.cases import expectation
+from toolkit.lab.cases import Case, expectation
 from toolkit.store.cases import CaseStore
 from toolkit.store.classroom import Student
 from toolkit.tools.builtin import builtin_tools
@@ -57,7 +57,7 @@ def take_part(room: Classroom, who: str) -> None:
         return
     entry = contest.entry(who)
     st.markdown(t("classroom.task", visible=len(challenge.visible), hidden=len(challenge.hidden)))
-    editors, cases = st.columns(2, gap="medium")
+    editors, cases = st.columns([2, 3], gap="medium")
     with editors:
         for tool in challenge.tools(entry.descriptions):
             options = session.bound(
@@ -89,7 +89,12 @@ def _prepare(room: Classroom, ready_made: bool) -> None:
     setup = room.teacher.setup()
     if ready_made:
         vague = Toolset(replace(tool, description=t("classroom.vague"), note="") for tool in builtin_tools())
-        room.contest.prepare(replace(setup, tools=vague), load_cases("builtin"))
+        cases = [
+            Case(prompt, name)
+            for name, prompts in translated("classroom.cases").items()
+            for prompt in prompts
+        ]
+        room.contest.prepare(replace(setup, tools=vague), cases)
     else:
         room.contest.prepare(setup, CaseStore(room.teacher.database, room.teacher.id).all())
 

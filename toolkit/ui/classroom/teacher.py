@@ -39,7 +39,10 @@ def rules(room: Classroom) -> None:
             t("classroom.request_limit"), 0, step=50, width=260, **rule("request_limit", room.request_limit)
         )
         st.multiselect(
-            t("classroom.shared_tools"), own.names, **rule("shared_tools", own.only(room.shared_tools).names)
+            t("classroom.shared_tools"),
+            own.names,
+            placeholder="",
+            **rule("shared_tools", own.only(room.shared_tools).names),
         )
         st.toggle(t("classroom.open"), **rule("open", room.store.rule("open", True)))
     st.caption(t("classroom.sharing_note"))

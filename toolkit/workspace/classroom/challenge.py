@@ -97,7 +97,7 @@ class Contest:
             self.challenge = Challenge(**{**saved, **cases})
 
     def prepare(self, setup: Setup, cases: Sequence[Case]) -> None:
-        """Hide half of the cases, and time them. Students see nothing until `start`."""
+        """Hide some of the cases, and time them. Students see nothing until `start`."""
         visible, hidden = split(for_tools(cases, setup.tools.names))
         draft = Challenge([tool.definition for tool in setup.tools], setup.system_prompt, visible, hidden)
         self.end()
