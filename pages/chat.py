@@ -23,5 +23,5 @@ with st.container(key=f"chat-{bool(chat.turns)}"):
     else:
         conversation.welcome(workspace, chat, setup.tools)
 reroute_check(workspace, chat, conversation.shown_turns(chat), setup)
-if engine := workspace.models.engine:
+if (engine := workspace.models.engine) and not workspace.is_student:
     engine_banner(engine, shown_in_turn=was_working)

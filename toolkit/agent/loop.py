@@ -94,6 +94,8 @@ def _result_without_running(step: Step, turn: Turn, setup: Setup) -> ToolResult 
     if recorded := setup.recorded.get(step.call.signature):
         return replace(recorded, reused=True)
     if step.decision and setup.tools[step.call.name].function is None:
+        if step.decision.result is None:
+            return ToolResult.failure("error", t("agent.no_function"))
         return ToolResult(success=True, data=step.decision.result)
     return None
 
