@@ -82,9 +82,11 @@ def promptfoo(work, tools, cases, program):
         {"vars": {"prompt": case.prompt}, "assert": [{"type": "tool-call-f1", "value": [case.expected]}]}
         for case in cases
     ]
+    # As a bare template, a prompt in quotes would be parsed as JSON and sent in place of the messages.
+    template = json.dumps([{"role": "user", "content": "{{prompt}}"}])
     provider = {"id": "openai:chat:test", "config": {"tools": tools}}
     (work / "config.json").write_text(
-        json.dumps({"prompts": ["{{prompt}}"], "providers": [provider], "tests": tests})
+        json.dumps({"prompts": [template], "providers": [provider], "tests": tests})
     )
     return [program, "eval", "-c", "config.json", "-j", AT_ONCE, "--no-table", "--no-progress-bar"]
 
@@ -104,7 +106,7 @@ def cold_and_cached(command, work, server, count, *, has_cache):
     for requests in (count, 0)[: 1 + has_cache]:
         server.requests.clear()
         start = time.perf_counter()
-        done = subprocess.run(command, cwd=work, env=environment, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=work, env=environment, capture_output=True, text=True, timeout=40)
         seconds.append(time.perf_counter() - start)
         assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
         assert len(server.requests) == requests, f"{command[0]} sent {len(server.requests)} requests"

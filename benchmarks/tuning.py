@@ -2,8 +2,9 @@
 
     python -m benchmarks.tuning [FOLDER ...] [--language zh] [--budget 4] [--cache FILE]
 
-A folder holds tools.json and cases.csv; `builtin` stands for the built-in tools and their suite. Only the
-embedded model is used. With --cache, a run that was interrupted carries on.
+A folder holds tools.json and cases.csv; `builtin` stands for the built-in tools and their suite.
+benchmarks/tuning_set has tools whose names say little, with model-labelled cases in English and Chinese.
+Only the embedded model is used. With --cache, a run that was interrupted carries on.
 """
 
 import argparse

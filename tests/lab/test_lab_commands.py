@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -6,11 +7,12 @@ from pathlib import Path
 import pytest
 
 from tests.lab.lab_kit import overlap_script, topical_cases, write_tools
-from tests.scripted import Scripted, calls
+from tests.scripted import Scripted, calls, error
 from toolkit.cli import main
 from toolkit.lab.case_export import WRITERS
-from toolkit.lab.case_files import load_cases
+from toolkit.lab.case_files import load_cases, read_cases
 from toolkit.lab.cases import Case
+from toolkit.tools.environment import home
 
 TOPICS = {"sky": ["rain", "snow"], "kitchen": ["bake", "soup"]}
 ROOT = Path(__file__).parents[2]
@@ -162,3 +164,32 @@ def test_each_command_speaks_plain_text(server, capsys):
         "nothing to learn",
     ):
         assert words in printed
+
+
+def test_a_key_that_the_endpoint_echoes_reaches_no_report_or_database(toolglass, server, monkeypatch):
+    key = "sk-canary-0123456789abcdef"
+    monkeypatch.setenv("OPENAI_API_KEY", key)
+    server.script = [error(401, f"Incorrect API key provided: {key}")]
+    status, found = toolglass("eval cases.csv --tools good.json --junit r.xml --html r.html")
+    assert (status, found["errors"], found["accuracy"]) == (1, 31, None)
+    files = [Path("r.xml"), Path("r.html"), *home().glob("*.sqlite3*")]
+    assert key.encode() not in b"".join(path.read_bytes() for path in files) + json.dumps(found).encode()
+
+
+def test_the_manuals_walk_through_works_on_a_real_mcp_server(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    command = {"command": sys.executable, "args": [str(ROOT / "examples/notes_server.py")]}
+    Path("servers.json").write_text(json.dumps({"mcpServers": {"notes": command}}))
+    write_cases([Case(f"search notes {number}", "search_notes") for number in range(10)])
+    manual = (ROOT / "docs/lab.md").read_text(encoding="utf-8").replace("\\\n", "")
+    assert len(read_cases(manual.split("```csv\n")[1].split("```")[0].encode(), "manual.csv")) == 4
+    lines = re.findall(
+        r"^toolglass ((?:eval|tune|export) .*)", manual.split("## Tune an MCP")[1], re.MULTILINE
+    )
+    assert len(lines) == 4
+    for words, _, file in (line.replace("--review", "").partition(" > ") for line in lines):
+        assert main(words.split() + ([] if file else ["--model", "word-match"])) == 0
+        printed = capsys.readouterr().out
+        if file:
+            Path(file).write_text(printed, encoding="utf-8")
+    assert "Unclear: 100.0% → 100.0%" in printed

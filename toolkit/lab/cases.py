@@ -65,7 +65,8 @@ def suite_version(cases: Iterable[Case]) -> str:
 
 def case_from(row: int, prompt: str, expected: str, arguments: object, model_labelled: bool = False) -> Case:
     """A case from what the user typed or saved. Raises `InputError` with the row."""
-    prompt = prompt.replace("\r\n", "\n").strip()
+    # JSON can spell half of a surrogate pair, which cannot be saved or sent.
+    prompt = prompt.encode(errors="replace").decode().replace("\r\n", "\n").strip()
     if not prompt:
         raise InputError(t("lab.cases.no_prompt", row=row))
     if len(prompt) > MAX_PROMPT_CHARACTERS:
