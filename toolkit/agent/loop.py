@@ -51,7 +51,10 @@ def _rounds(turn: Turn, earlier: Sequence[Turn], setup: Setup, stop: Stop) -> It
         stop.check()
         request, round_begun = setup.request(turn, earlier, tools)
         yield round_begun
-        yield from setup.model.reply(request, stop)
+        for event in setup.model.reply(request, stop):
+            if setup.model.name != offer.model:  # The hub refused the embedded model, and another stands in.
+                yield (offer := setup.offer(tools))
+            yield event
 
 
 def _reason_to_end(turn: Turn, setup: Setup) -> Finished | None:

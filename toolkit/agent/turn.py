@@ -116,6 +116,8 @@ class Turn:
                 self.prompt = event.prompt
             case Offered():
                 self.offered = event
+                if self.rounds and not self.rounds[-1].reply:
+                    self.rounds[-1].offered = event
             case RoundBegun():
                 assert self.offered, "tools are offered before a round begins"
                 self.rounds.append(Round(self.offered, event))

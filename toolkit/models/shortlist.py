@@ -26,7 +26,9 @@ def shortlist(tools: Toolset, model: Model, prompt: str, earlier_prompt: str = "
         return tools
     budget = _budget(model)
     chosen: set[str] = set()
-    for tool in _ranked(tools, prompt, earlier_prompt)[: min(model.max_tools, _LONGEST_SHORTLIST)]:
+    # Half of what the model could take: a shortlist is new with each question, so it is never read ahead.
+    length = min(max(1, model.max_tools // 2), _LONGEST_SHORTLIST)
+    for tool in _ranked(tools, prompt, earlier_prompt)[:length]:
         cost = model.tool_tokens(tool)
         if cost <= budget or not chosen:
             budget -= cost
