@@ -114,6 +114,9 @@ def _earlier(question: Question, tool: Tool) -> str:
 
 
 def _report(outcome: Outcome) -> str:
+    if outcome.success and wording.is_chinese(outcome.text):
+        # Beside Chinese text, the model copies the tool's name instead of the text.
+        return f"Content to put in the arguments:\n{outcome.text}\n"
     if outcome.success:
         return f"{outcome.name} has given this, to be used in full:\n{outcome.text}\n"
     return f"A wrong try: {to_json(outcome.arguments)}\nError: {outcome.text}\n"
