@@ -70,12 +70,14 @@ def test_addresses_stay_out_of_descriptions():
 def test_drafts_are_marked_and_repeat_nothing():
     def write(instruction, _):
         kind = "Near" if "same subject" in instruction else "Own" if "this tool" in instruction else "Chat"
-        return f'Here you are:\n1. "{kind} one"\n2. Known\nEnjoy!'
+        return f'Here you are:\n1. "{kind} one"\n2. Known\n3. {kind} question?\nEnjoy!'
 
     drafts = draft_cases(RuleModel(write), toolset(sky="Weather."), [Case("known")], Router())
     assert [(case.prompt, case.expected) for case in drafts] == [
         ("Own one", "sky"),
+        ("Own question?", "sky"),
         ("Near one", "none"),
         ("Chat one", "none"),
+        ("Chat question?", "none"),
     ]
     assert all(case.model_labelled for case in drafts)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from toolkit.i18n import InputError, t
 from toolkit.lab.cases import NO_TOOL, Case
@@ -21,6 +22,19 @@ _PROMPTS_SHOWN = 8
 _SIBLINGS_SHOWN = 12
 _LIST_ITEM = re.compile(r"^\s*(?:[-*•]\s|\d+(?:[.)]\s|[、．）]))\s*(.+)", re.MULTILINE)
 _WRAPPING = "\"'“”「」`* \n"
+
+
+@dataclass(frozen=True)
+class _Order:
+    instruction: str
+    expected: str
+    is_near_miss: bool = False
+
+    def cases(self, reply: str) -> list[Case]:
+        # Asked for a near miss, a small model often writes a question that does need the tool.
+        prompts = [text for text in _listed(reply) if not (self.is_near_miss and {"?", "？"} & set(text))]
+        count = _NEAR_MISSES_PER_TOOL if self.is_near_miss else DRAFTS_PER_TOOL
+        return [Case(prompt, self.expected, model_labelled=True) for prompt in prompts[:count]]
 
 
 def can_write(model: Model) -> bool:
@@ -46,9 +60,7 @@ def draft_cases(
     drafts: dict[int, list[Case]] = {}
 
     def draft(position: int) -> None:
-        instruction, expected, count = orders[position]
-        prompts = _listed(_written(writer, instruction, router.stop))[:count]
-        drafts[position] = [Case(prompt, expected, model_labelled=True) for prompt in prompts]
+        drafts[position] = orders[position].cases(_written(writer, orders[position].instruction, router.stop))
         on_progress(len(drafts), len(orders))
 
     router.prepare(writer)
@@ -64,7 +76,7 @@ def draft_cases(
 
 def draft_cost(tools: Toolset) -> Cost:
     orders = _orders(tools)
-    return Cost(len(orders), sum(estimate_tokens(instruction) for instruction, _, _ in orders))
+    return Cost(len(orders), sum(estimate_tokens(order.instruction) for order in orders))
 
 
 def rewrite(writer: Model, tool: Tool, tools: Toolset, results: Sequence[Result], stop: Stop) -> str:
@@ -86,19 +98,14 @@ def rewrite(writer: Model, tool: Tool, tools: Toolset, results: Sequence[Result]
     return " ".join(_written(writer, instruction, stop).strip(_WRAPPING).split())
 
 
-def _orders(tools: Toolset) -> list[tuple[str, str, int]]:
-    """Each instruction, the label of what it yields, and how many it asks for."""
+def _orders(tools: Toolset) -> list[_Order]:
     orders = []
     for tool in tools:
         purpose = tool.description[:_QUOTED_CHARACTERS] or tool.name
-        for key, expected, count in (
-            ("own", tool.name, DRAFTS_PER_TOOL),
-            ("near", NO_TOOL, _NEAR_MISSES_PER_TOOL),
-        ):
-            orders.append(
-                (t(f"lab.write.{key}", count=count, tool=tool.name, purpose=purpose), expected, count)
-            )
-    return [*orders, (t("lab.write.chat", count=DRAFTS_PER_TOOL), NO_TOOL, DRAFTS_PER_TOOL)]
+        own = t("lab.write.own", count=DRAFTS_PER_TOOL, tool=tool.name, purpose=purpose)
+        near = t("lab.write.near", count=_NEAR_MISSES_PER_TOOL, purpose=purpose)
+        orders += [_Order(own, tool.name), _Order(near, NO_TOOL, is_near_miss=True)]
+    return [*orders, _Order(t("lab.write.chat", count=DRAFTS_PER_TOOL), NO_TOOL)]
 
 
 def _written(writer: Model, instruction: str, stop: Stop) -> str:
