@@ -156,3 +156,11 @@ def test_messages_are_regrouped_by_question():
     assert conversation.earlier == [Question("Hi", answer="Hello")]
     assert conversation.current.outcomes == [Outcome("notes", {"text": "a"}, True, "lines: 1, 2")]
     assert conversation.current.pending == {"post": "post"}
+
+
+def test_an_optional_list_of_choices_offers_only_those_that_were_named():
+    columns = {"type": "array", "items": {"enum": ["title", "due_at", "ticket_owner", "size"]}}
+    named = Said(None, "List tickets with their titles and when they are due").narrowed(columns)
+    assert (named["items"]["enum"], named["maxItems"]) == (["title", "due_at"], 2)
+    unnamed = Said(None, "List tickets")
+    assert not unnamed.may_ask_for("columns", unnamed.narrowed(columns))

@@ -67,7 +67,8 @@ def _fill(
     request = _request(tool, question, asked, earlier)
     results = [outcome.text for outcome in question.outcomes if outcome.success]
     said = Said(client, question.text, "\n".join([request, *(before.text for before in earlier), *results]))
-    offered = {n: schema for n, schema in properties.items() if n in required or said.may_ask_for(n, schema)}
+    narrowed = {n: schema if n in required else said.narrowed(schema) for n, schema in properties.items()}
+    offered = {n: schema for n, schema in narrowed.items() if n in required or said.may_ask_for(n, schema)}
     if not offered:
         return [{}]
     grammar = calls_grammar(offered, required, _MOST_CALLS if wording.lists_things(asked) else 1)

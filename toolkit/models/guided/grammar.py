@@ -23,6 +23,7 @@ any ::= string | number | boolean | null | array | object
 _SIMPLE_TYPES = ("string", "integer", "number", "boolean", "null")
 _MAX_DEPTH = 12
 _MAX_LISTED_INTEGERS = 200
+_MAX_COUNTED_ITEMS = 50
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,9 @@ class _Rules:
             return self._either([schema | {"type": one} for one in kind], depth)
         if kind == "array":
             item = self.value(schema.get("items"), depth + 1)
-            return self.add(f'"[" ({item} (", " {item})*){"" if schema.get("minItems") else "?"} "]"')
+            most = schema.get("maxItems")
+            more = f"{{0,{most - 1}}}" if isinstance(most, int) and 0 < most <= _MAX_COUNTED_ITEMS else "*"
+            return self.add(f'"[" ({item} (", " {item}){more}){"" if schema.get("minItems") else "?"} "]"')
         if kind == "object":
             required, optional = self.members(schema, depth)
             if not required and not optional:

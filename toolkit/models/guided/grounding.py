@@ -32,6 +32,8 @@ class Said:
 
     def may_ask_for(self, name: str, schema: JsonObject) -> bool:
         """False when `asks_for` would refuse every value, so that none needs to be written."""
+        if schema.get("maxItems") == 0:
+            return False
         if self._is_chinese:
             return True
         if isinstance(schema.get("enum"), list):
@@ -39,6 +41,14 @@ class Said:
         if schema.get("type") in ("integer", "number"):
             return any(word.isdigit() for word in self._words)
         return schema.get("type") != "boolean" or self.mentions(name)
+
+    def narrowed(self, schema: JsonObject) -> JsonObject:
+        """An optional list of choices, cut to those that were named. The model would list them all."""
+        items = schema.get("items")
+        if not isinstance(items, dict) or not isinstance(items.get("enum"), list):
+            return schema
+        named = [choice for choice in items["enum"] if all(map(self.mentions, _meaningful_parts(choice)))]
+        return schema | {"items": {"enum": named}, "maxItems": len(named)}
 
     @cached_property
     def _english_words(self) -> set[str]:
@@ -52,6 +62,10 @@ def words_of(value: Any) -> set[str]:
     if isinstance(value, list):
         return {word for item in value for word in words_of(item)}
     return set(words(str(value)))
+
+
+def _meaningful_parts(choice: Any) -> list[str]:
+    return [part for part in re.split(r"[\W_]+", str(choice)) if words(part)] or [str(choice)]
 
 
 def _with_digits(text: str) -> set[str]:

@@ -24,7 +24,7 @@ from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import estimate_tokens
 
 # Part of the identity: raise it when a prompt or a rule changes, so that cached routes lapse.
-_REVISION = 1
+_REVISION = 2
 
 
 class GuidedModel(Model):
