@@ -1,15 +1,14 @@
 """Writing cases, so that a spreadsheet shows each prompt as text."""
 
-import csv
 import io
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from toolkit.i18n import InputError, t
-from toolkit.lab.case_files import FORMULA
 from toolkit.lab.cases import Case
 from toolkit.lab.reports import xml_safe
+from toolkit.lab.spreadsheet import csv_bytes
 from toolkit.tools.tool import JsonObject, to_json
 
 _HEADER = ["prompt", "expected", "arguments", "model_labelled"]
@@ -24,13 +23,7 @@ def writer_for(name: str) -> Callable[[Sequence[Case]], bytes]:
 
 
 def _csv(cases: Sequence[Case]) -> bytes:
-    text = io.StringIO()
-    guarded = ([f"'{cell}" if FORMULA.match(cell) else cell for cell in _cells(case)] for case in cases)
-    # Every cell is quoted, or Excel in a semicolon locale would start a new cell inside a prompt.
-    csv.writer(text).writerow(_HEADER)
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(guarded)
-    # Without the byte-order mark, Excel garbles Chinese.
-    return text.getvalue().encode("utf-8-sig")
+    return csv_bytes(_HEADER, map(_cells, cases))
 
 
 def _excel(cases: Sequence[Case]) -> bytes:

@@ -10,7 +10,6 @@ from toolkit.i18n import t
 from toolkit.lab.cases import case_from, expectation
 from toolkit.lab.replay import Variant, first_route
 from toolkit.models.base import ModelError
-from toolkit.store.cases import CaseStore
 from toolkit.ui import session
 from toolkit.ui.diff import definitions_diff, text_diff
 from toolkit.ui.live import live_trace
@@ -110,7 +109,7 @@ def keep_as_case(workspace: Workspace, turn: Turn, tool_names: Sequence[str]) ->
     key = f"keep:{turn.id}"
 
     def keep() -> None:
-        cases = CaseStore(workspace.database, workspace.id)
+        cases = workspace.lab.cases
         expected = st.session_state[key]
         before, kept = cases.all(), case_from(1, turn.prompt, expected, None)
         same = [case for case in before if case.prompt == kept.prompt]

@@ -53,7 +53,7 @@ class Host:
 
     @property
     def people_waiting(self) -> int:
-        """How many have a turn running."""
+        """How many have a turn or a suite running."""
         return sum(workspace.is_working for workspace in [self.owner, *self._students.values()])
 
     def remove_student(self, id: str) -> None:

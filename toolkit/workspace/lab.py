@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Literal
-from weakref import WeakKeyDictionary
 
 from toolkit.agent.setup import Setup
 from toolkit.i18n import InputError, t
@@ -24,7 +23,6 @@ from toolkit.store.database import Database
 from toolkit.store.routes import RouteStore
 from toolkit.store.runs import RunStore
 from toolkit.tools.stop import Stop, Stopped, spawn
-from toolkit.workspace.workspace import Workspace
 
 Kind = Literal["suite", "draft", "explain", "tune"]
 
@@ -162,13 +160,6 @@ class Lab:
                 job.error, job.state = str(error) or repr(error), "failed"
 
         spawn(guarded)
-
-
-_labs: WeakKeyDictionary[Workspace, Lab] = WeakKeyDictionary()
-
-
-def lab_of(workspace: Workspace) -> Lab:
-    return _labs.get(workspace) or _labs.setdefault(workspace, Lab(workspace.database, workspace.id))
 
 
 def _counting(job: Job, stage: str) -> Callable[[int, int], None]:

@@ -19,6 +19,7 @@ from toolkit.tools.sources import Source
 from toolkit.tools.stop import spawn
 from toolkit.tools.tool import ToolCall, ToolResult
 from toolkit.workspace.chat import Chat
+from toolkit.workspace.lab import Lab
 from toolkit.workspace.models import Models
 from toolkit.workspace.reroute import RerouteCheck
 from toolkit.workspace.toolbox import Toolbox
@@ -41,6 +42,7 @@ class Workspace:
         self.toolbox = Toolbox(database, id, self.settings, sources)
         self.models = models(self.settings)
         self.reroutes = RerouteCheck()
+        self.lab = Lab(database, id)
         self._log = log
         self._open: dict[str, Chat] = {}
         self._lock = threading.RLock()
@@ -64,7 +66,7 @@ class Workspace:
 
     @property
     def is_working(self) -> bool:
-        return any(chat.is_working for chat in list(self._open.values()))
+        return self.lab.is_working or any(chat.is_working for chat in list(self._open.values()))
 
     def chat(self, chat_id: str | None = None) -> Chat:
         """One of this workspace's chats, or a new one when the id is not among them."""
@@ -135,6 +137,7 @@ class Workspace:
 
     def close(self) -> None:
         self.reroutes.stop()
+        self.lab.stop()
         for chat in list(self._open.values()):
             if chat.is_working:
                 chat.stop()

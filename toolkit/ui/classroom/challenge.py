@@ -9,7 +9,6 @@ import streamlit as st
 from toolkit.i18n import entry as translated
 from toolkit.i18n import t
 from toolkit.lab.cases import Case, expectation
-from toolkit.store.cases import CaseStore
 from toolkit.store.classroom import Student
 from toolkit.tools.builtin import builtin_tools
 from toolkit.tools.toolset import Toolset
@@ -96,7 +95,7 @@ def _prepare(room: Classroom, ready_made: bool) -> None:
         ]
         room.contest.prepare(replace(setup, tools=vague), cases)
     else:
-        room.contest.prepare(setup, CaseStore(room.teacher.database, room.teacher.id).all())
+        room.contest.prepare(setup, room.teacher.lab.cases.all())
 
 
 def _expected_wait(room: Classroom, challenge: Challenge) -> None:

@@ -13,7 +13,7 @@ from toolkit.lab.cases import Case, for_tools
 from toolkit.ui import session
 from toolkit.ui.markup import plain
 from toolkit.ui.model_picker import engine_banner, model_picker
-from toolkit.workspace.lab import Kind, Lab, lab_of
+from toolkit.workspace.lab import Kind, Lab
 from toolkit.workspace.workspace import Workspace
 
 _POLL_SECONDS = 0.5
@@ -48,7 +48,7 @@ class Bench:
 
 
 def open_bench(workspace: Workspace) -> Bench:
-    lab = lab_of(workspace)
+    lab = workspace.lab
     job = lab.job
     bench = Bench(workspace, lab, job.kind if job and job.state == "working" else None)
     st.html(Path(__file__).with_name("lab.css"))

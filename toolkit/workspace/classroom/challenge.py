@@ -11,12 +11,12 @@ from toolkit.lab.cases import Case, for_tools
 from toolkit.lab.router import Router, preparation
 from toolkit.lab.scoring import Result
 from toolkit.lab.suite import Suite
-from toolkit.lab.tune import split
+from toolkit.lab.tune import split, with_descriptions
 from toolkit.models.base import Model, ModelError
 from toolkit.store.classroom import ClassStore, Entry, Student
 from toolkit.tools.stop import Stop, Stopped, spawn
 from toolkit.tools.tool import JsonObject, Tool
-from toolkit.tools.toolset import Edit, Toolset
+from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import estimate_tokens
 
 MAX_DESCRIPTION_CHARS = 500
@@ -34,8 +34,7 @@ class Challenge:
     is_started: bool = False
 
     def tools(self, descriptions: Mapping[str, str]) -> Toolset:
-        edits = {name: Edit(text) for name, text in descriptions.items()}
-        return Toolset(Tool(**definition) for definition in self.definitions).edited(edits)
+        return with_descriptions(Toolset(Tool(**definition) for definition in self.definitions), descriptions)
 
     def tokens(self, descriptions: Mapping[str, str]) -> int:
         return sum(estimate_tokens(tool.description) for tool in self.tools(descriptions))
