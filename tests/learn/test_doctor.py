@@ -72,6 +72,15 @@ def test_json_by_prompt_that_never_parses():
     assert kinds(turn) == ["unusable"]
 
 
+def test_a_result_may_be_spelt_out():
+    assert kinds(turn_of("What is 12 / 4?", call("calculate", expression="12/4"), "Three.")) == []
+
+
+@pytest.mark.parametrize("answer", ["Yes, it is.", "是的。"])
+def test_a_yes_or_no_need_not_repeat_the_result(answer):
+    assert kinds(turn_of("Is 42 * 7 above 200?", SUM, answer)) == []
+
+
 def test_a_denial_is_no_fault():
     mail = call("send_email", to="team@example.com", subject="Hi", body="Hi")
     assert kinds(turn_of("Mail the team", mail, "Not sent.", approve=lambda _: False)) == []

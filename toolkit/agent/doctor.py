@@ -7,7 +7,7 @@ from typing import Any, Literal
 from weakref import WeakKeyDictionary
 
 from toolkit.agent.doctor_missed import call_written_as_text, likely_tool
-from toolkit.agent.doctor_numbers import Sources, stated_numbers
+from toolkit.agent.doctor_numbers import Sources, stated_numbers, with_small_numbers
 from toolkit.agent.turn import Step, Turn
 from toolkit.i18n import t
 from toolkit.tools.tool import ToolResult, to_json
@@ -25,6 +25,10 @@ _ABOUT_A_KEY = re.compile(
     r"api[ _-]?key|unauthori[sz]ed|(?:http|status|error)\D{0,8}401\b|密钥"
     r"|KeyError: '\w*(?:key|token|secret)'",
     re.IGNORECASE,
+)
+# Such an answer can follow from a result without repeating any of it.
+_YES_OR_NO = re.compile(
+    r"\W*(?:(?:yes|no)\s*(?:[,.!]|$)|(?:是的?|不是?|不?会|不用|没有)[，。！])", re.IGNORECASE
 )
 _MAX_NUMBERS_NAMED = 5
 _MAX_ERROR_CHARS = 200
@@ -132,7 +136,7 @@ def _unsupported_numbers(turn: Turn, earlier: Sequence[Turn]) -> list[str]:
         return []
     texts = [turn.offered.system_prompt if turn.offered else "", *(before.answer for before in earlier)]
     for each in (*earlier, turn):
-        texts.append(each.prompt)
+        texts.append(with_small_numbers(each.prompt))
         for step in each.steps:
             # The arguments restate the question: "a dozen squared" comes back as "12^2 = 144".
             texts += _leaves(step.call.arguments)
@@ -144,11 +148,12 @@ def _unsupported_numbers(turn: Turn, earlier: Sequence[Turn]) -> list[str]:
 def _ignored_tool(turn: Turn) -> str | None:
     """The last tool that looked something up, if the answer has none of the news in any result."""
     step = turn.steps[-1]
-    if step.state != "done" or (step.started and not step.started.read_only):
+    if step.state != "done" or (step.started and not step.started.read_only) or _YES_OR_NO.match(turn.answer):
         return None
     results = [text for each in turn.steps if each.result for text in _as_read(each.result)]
     asked, told, text = Sources([turn.prompt]), Sources(results), " ".join(results)
-    if any(number in told and number not in asked for number in stated_numbers(turn.answer)):
+    said = stated_numbers(with_small_numbers(turn.answer))
+    if any(number in told and number not in asked for number in said):
         return None
     new_words = {word for word in set(words(text)) - set(words(turn.prompt)) if not word.isdigit()}
     is_translated = any(word.isascii() for word in new_words) and not _is_mostly_ascii(turn.answer)

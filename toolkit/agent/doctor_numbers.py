@@ -18,6 +18,10 @@ _CLOCK_HOUR = re.compile(r"(?<![\d:])([01]\d|2[0-3]):[0-5]\d")
 _CELL = re.compile(r"(?<![\d.])\d{1,3}(?=,)|(?<=,)\d{3}(?:\.\d{1,9})?(?!\d)", re.ASCII)
 _LIST_MARKER = re.compile(r"^[ \t*#(]*\d{1,2}(?:[.)](?!\d)|、)", re.MULTILINE)
 _LATEX_COMMA = re.compile(r"\{,\}|\\,")
+_SPELT = (
+    "zero|零", "one", "two|twice|二|两", "three|三", "four|四", "five|五",
+    "six|六", "seven|七", "eight|八", "nine|九", "ten|十",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,12 @@ def numbers_in(text: str) -> list[Number]:
         readings = tuple(Decimal(f"{digits}e{exponent + each}") for each in {0, shift})
         found.append(Number(match[0], readings))
     return found
+
+
+def with_small_numbers(text: str) -> str:
+    """The text, followed in digits by the numbers up to ten that it spells out."""
+    found = set(re.findall(r"[a-z]+|\w", text.lower()))
+    return " ; ".join([text, *(str(n) for n, names in enumerate(_SPELT) if found & set(names.split("|")))])
 
 
 def stated_numbers(answer: str) -> list[Number]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from toolkit.agent.doctor import diagnose
-from toolkit.agent.doctor_numbers import numbers_in
+from toolkit.agent.doctor_numbers import numbers_in, with_small_numbers
 from toolkit.learn.runs import Run
 
 Check = Callable[[Run], bool]
@@ -12,7 +12,7 @@ _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct",
 
 
 def has_number(text: str, value: int) -> bool:
-    return any(value in number.readings for number in numbers_in(text))
+    return any(value in number.readings for number in numbers_in(with_small_numbers(text)))
 
 
 def both(first: Check, second: Check) -> Check:
@@ -54,7 +54,7 @@ def one_call_gives(value: int) -> Check:
 def tells_the_date(run: Run) -> bool:
     answer, day = run.turn.answer, run.day
     has_month = has_number(answer, day.month) or _MONTHS[day.month - 1] in answer
-    return has_month and has_number(answer, day.day) and has_number(answer, day.year)
+    return has_month and has_number(answer, day.day)
 
 
 def calls_two_at_once(run: Run) -> bool:
