@@ -106,7 +106,7 @@ def _in_step(step: Step) -> Finding | None:
         sizes = {"name": name, "sent": result.max_chars, "total": len(result.text)}
         return Finding("cut", sizes) if result.is_cut else None
     kind = result.cause or "error"
-    error = " ".join(result.text[:_MAX_ERROR_CHARS].split())
+    error = " ".join(result.text[:_MAX_ERROR_CHARS].split()) + "…" * (len(result.text) > _MAX_ERROR_CHARS)
     is_about_a_key = kind == "error" and _ABOUT_A_KEY.search(error)
     return Finding("tool_key" if is_about_a_key else kind, {"name": name, "error": error})
 

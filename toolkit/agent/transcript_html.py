@@ -9,6 +9,7 @@ from toolkit.agent.turn import Turn
 from toolkit.i18n import current_language, t
 
 # A heading to put before a turn and a remark to put after it, by the turn's id.
+# Turns that have them are separate experiments, not one chat.
 Captions = Mapping[str, tuple[str, str]]
 
 
