@@ -6,10 +6,9 @@ from toolkit.learn.lessons import experiments_of
 from toolkit.ui import session
 from toolkit.ui.learn import exhibits, outline
 from toolkit.ui.learn.card import Card
-from toolkit.workspace.lessons import lessons_of
 
 workspace = session.workspace()
-lessons = lessons_of(workspace)
+lessons = workspace.lessons
 lesson = outline.open_lesson()
 cards = [Card(workspace, lessons, experiment) for experiment in experiments_of(lesson)]
 

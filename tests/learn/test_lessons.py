@@ -18,7 +18,7 @@ from toolkit.models.choice import ModelChoice
 from toolkit.store.progress import ProgressStore
 from toolkit.tools.sources import load_tools
 from toolkit.workspace.host import Host
-from toolkit.workspace.lessons import Lessons, lessons_of
+from toolkit.workspace.lessons import Lessons
 
 BY_KEY = {experiment.key: experiment for experiment in EXPERIMENTS}
 
@@ -36,7 +36,7 @@ def start(workspace, monkeypatch):
 
     def start(key, *replies, **inputs):
         monkeypatch.setattr(workspace.models, "open", lambda choice: FakeModel(*replies))
-        lessons = lessons_of(workspace)
+        lessons = workspace.lessons
         lessons.start(workspace, BY_KEY[key], {**BY_KEY[key].inputs, **inputs})
         until(lambda: not lessons.chats[key].is_working)
         return lessons.chats[key]
@@ -179,9 +179,9 @@ def test_in_a_class_a_lesson_spends_only_its_own_students_requests():
         host.classroom.store.set_rule("request_limit", 1)
         endings = []
         for student, key in [(first, "protocols.prompted"), (first, "bias.boast"), (second, "bias.boast")]:
-            lessons_of(student).start(student, BY_KEY[key], {})
-            turn = lessons_of(student).runs[key].turn
+            student.lessons.start(student, BY_KEY[key], {})
+            turn = student.lessons.runs[key].turn
             endings.append(until(lambda turn=turn: turn.finished).cause)
         host.close()
     assert endings == [None, "quota", None]
-    assert list(lessons_of(second).runs) == ["bias.boast"]
+    assert list(second.lessons.runs) == ["bias.boast"]

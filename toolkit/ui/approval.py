@@ -55,7 +55,8 @@ def _approval(workspace: Workspace, chat: Chat, step: Step) -> None:
     with st.container(horizontal=True):
         on_click = session.action(approve)
         st.button(t("chat.approve"), f"{key}:yes", type="primary", on_click=on_click, args=(False,))
-        st.button(t("chat.always_allow"), f"{key}:always", on_click=on_click, args=(True,))
+        if chat not in workspace.lessons.chats.values():  # A lesson's tools are not the workspace's.
+            st.button(t("chat.always_allow"), f"{key}:always", on_click=on_click, args=(True,))
         _deny_button(chat, step)
 
 

@@ -1,9 +1,8 @@
 """A workspace's runs of the lessons' experiments, on the same loop and workers as its chats."""
 
-import threading
 from collections.abc import Iterable
 from datetime import date
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING
 
 from toolkit.agent.events import Event, Finished, ToolFinished
 from toolkit.agent.turn import Turn
@@ -18,7 +17,9 @@ from toolkit.models.events import Reply
 from toolkit.store.progress import ProgressStore
 from toolkit.tools.builtin.clock import get_current_local_time
 from toolkit.workspace.chat import Chat
-from toolkit.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from toolkit.workspace.workspace import Workspace
 
 
 class SteppedChat(Chat):
@@ -46,7 +47,7 @@ class Lessons:
         self.runs = {key: Run.decoded(run) for key, run in progress.runs().items()}
         self.chats: dict[str, Chat] = {}
 
-    def start(self, workspace: Workspace, experiment: Experiment, inputs: Inputs) -> None:
+    def start(self, workspace: "Workspace", experiment: Experiment, inputs: Inputs) -> None:
         """Run an experiment in place of its last run. One runs at a time, as in a chat."""
         if any(len(text) > MAX_INPUT_CHARS for text in inputs.values()):
             raise InputError(t("learn.long_input", limit=MAX_INPUT_CHARS))
@@ -58,12 +59,13 @@ class Lessons:
             else models.open(experiment.choice(models.choice))
         )
         setup, day = experiment.setup(model, inputs, timezone), _today(timezone)
-        workspace.reroutes.stop()
+        workspace.reroutes.give_way()
         for key, other in list(self.chats.items()):
             if other.is_working or key == experiment.key:
                 other.stop()
 
         def save(turn: Turn, event: Event) -> None:
+            workspace.log(turn, event)
             if isinstance(event, Finished):
                 self._keep(experiment, Run(turn, day))
 
@@ -77,17 +79,6 @@ class Lessons:
         self.progress.save_run(experiment.key, experiment.encoded(run))
         if {each.key for each in experiments_of(experiment.lesson)} <= self.progress.runs().keys():
             self.progress.mark_done(experiment.lesson)
-
-
-_lessons: WeakKeyDictionary[Workspace, Lessons] = WeakKeyDictionary()
-_lock = threading.Lock()
-
-
-def lessons_of(workspace: Workspace) -> Lessons:
-    with _lock:
-        if workspace not in _lessons:
-            _lessons[workspace] = Lessons(ProgressStore(workspace.database, workspace.id))
-        return _lessons[workspace]
 
 
 def _today(timezone: str | None) -> date:

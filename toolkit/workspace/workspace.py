@@ -13,6 +13,7 @@ from toolkit.lab.replay import Variant, replay_setup
 from toolkit.store.call_log import CallLog
 from toolkit.store.chats import ChatStore
 from toolkit.store.database import OWNER, Database
+from toolkit.store.progress import ProgressStore
 from toolkit.store.settings import SettingsStore
 from toolkit.tools.execute import execute
 from toolkit.tools.sources import Source
@@ -20,6 +21,7 @@ from toolkit.tools.stop import spawn
 from toolkit.tools.tool import ToolCall, ToolResult
 from toolkit.workspace.chat import Chat
 from toolkit.workspace.lab import Lab
+from toolkit.workspace.lessons import Lessons
 from toolkit.workspace.models import Models
 from toolkit.workspace.reroute import RerouteCheck
 from toolkit.workspace.toolbox import Toolbox
@@ -43,6 +45,7 @@ class Workspace:
         self.models = models(self.settings)
         self.reroutes = RerouteCheck()
         self.lab = Lab(database, id)
+        self.lessons = Lessons(ProgressStore(database, id))
         self._log = log
         self._open: dict[str, Chat] = {}
         self._lock = threading.RLock()
@@ -66,7 +69,7 @@ class Workspace:
 
     @property
     def is_working(self) -> bool:
-        return self.lab.is_working or any(chat.is_working for chat in list(self._open.values()))
+        return self.lab.is_working or any(chat.is_working for chat in self._live_chats)
 
     def chat(self, chat_id: str | None = None) -> Chat:
         """One of this workspace's chats, or a new one when the id is not among them."""
@@ -135,13 +138,20 @@ class Workspace:
             earlier = [turn for turn in chat.turns if turn.finished]
             spawn(lambda: setup.warm(earlier))
 
+    def log(self, turn: Turn, event: Event) -> None:
+        self._log.note(turn, event, self._secrets)
+
     def close(self) -> None:
         self.reroutes.stop()
         self.lab.stop()
-        for chat in list(self._open.values()):
+        for chat in self._live_chats:
             if chat.is_working:
                 chat.stop()
         self.toolbox.close()
+
+    @property
+    def _live_chats(self) -> list[Chat]:
+        return [*self._open.values(), *self.lessons.chats.values()]
 
     @property
     def _secrets(self) -> list[str]:
@@ -157,7 +167,7 @@ class Workspace:
 
         def save(turn: Turn, event: Event) -> None:
             self.chats.append(id, turn.id, event, original if is_replay else None)
-            self._log.note(turn, event, self._secrets)
+            self.log(turn, event)
 
         self._open[id] = Chat(id, turns, setup, save, context)
         return self._open[id]

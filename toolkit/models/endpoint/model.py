@@ -82,7 +82,7 @@ class EndpointModel(Model):
         self._successes += 1
         yield transfer.exchange()
         yield from notices
-        yield from self._cautions(request, quirks, reading.usage)
+        yield from self._cautions(request, quirks, reading.usage, bool(reply.calls))
         yield reply
 
     def route(self, request: Request, stop: Stop, *, first_name_only: bool = False) -> Route:
@@ -112,7 +112,9 @@ class EndpointModel(Model):
             settings["temperature"] = self.temperature
         return settings
 
-    def _cautions(self, request: Request, quirks: frozenset[Quirk], usage: Usage | None) -> Iterator[Notice]:
+    def _cautions(
+        self, request: Request, quirks: frozenset[Quirk], usage: Usage | None, has_calls: bool
+    ) -> Iterator[Notice]:
         if request.messages[-1]["role"] == "user":
             in_force = quirks - {Quirk.NO_REASONING} if Quirk.RESPONSES in quirks else quirks
             yield from (Notice(t(f"endpoint.quirk.{quirk}")) for quirk in sorted(in_force & NOTED))
@@ -120,6 +122,9 @@ class EndpointModel(Model):
             sent = self._tokens(request)
             if sent - usage.prompt_tokens > max(_LEAST_TOKENS_CUT, sent // 2):
                 yield Notice(t("endpoint.truncated", read=usage.prompt_tokens, sent=sent))
+            elif not has_calls and usage.prompt_tokens < sum(map(self.tool_tokens, request.tools)) // 3:
+                # A chat template with no place for tools drops them without an error.
+                yield Notice(t("endpoint.tools_unread", read=usage.prompt_tokens, sent=sent))
 
     def _tokens(self, request: Request) -> int:
         text = "".join(f"{each['content'] or ''}{each.get('tool_calls', '')}" for each in request.messages)
