@@ -53,9 +53,13 @@ def test_a_step_shows_its_call_and_the_sidebar_changes_the_next_request(visit):
         expect(last_reply(page)).to_contain_text(offered(server.requests[0])["calculate"]["description"])
         page.get_by_role("button", name="Requests").click()
         expect(last_reply(page)).to_contain_text('"stream": true')
+        page.get_by_role("button", name="Hide requests").click()
+        expect(last_reply(page)).not_to_contain_text('"stream": true')
+        last_reply(page).locator("summary", has_text="calculate").click()
 
         edit_description(page, "calculate", "Writes a poem.")
         expect(page.get_by_text("With today's tools it would go to no tool")).to_be_visible()
+        expect(page.get_by_text("1 of 1 past turns would route differently")).to_be_visible()
         page.get_by_role("button", name="Replay").click()
         page.get_by_role("menuitem", name="With today's tools").click()
         expect(page.locator("ins", has_text="poem")).to_be_visible()

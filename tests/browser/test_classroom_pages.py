@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import httpx2
@@ -21,7 +22,7 @@ def app():
 
     with Scripted(model) as server:
         endpoint = {"OPENAI_BASE_URL": server.url, "OPENAI_MODEL_NAME": "test", "OPENAI_API_KEY": CANARY}
-        with App("--classroom", **endpoint) as served:
+        with App("--classroom", SMTP_HOST="127.0.0.1", SMTP_PORT="1", **endpoint) as served:
             yield served
 
 
@@ -57,10 +58,20 @@ def test_a_visitor_gets_nothing_without_the_code_and_a_student_only_their_own(vi
     expect(second.get_by_text("Round limit")).to_be_visible()
     expect(second.get_by_text("Your own endpoint")).to_have_count(0)
     second.get_by_role("link", name="Tools").click()
+    mail = {"to": "team@example.com", "subject": "Hi", "body": "Hi"}
+    for name, arguments, outcome in [
+        ("read_file", {"name": str(tmp_path / "diary.txt")}, "no file"),
+        ("send_email", mail, "Download draft"),
+    ]:
+        second.get_by_role("combobox", name="Look at a tool").click()
+        second.get_by_role("option", name=name).click()
+        second.locator(f".st-key-by-hand-{name} textarea").fill(json.dumps(arguments))
+        second.get_by_role("button", name="Run").click()
+        expect(second.get_by_text(outcome).first).to_be_visible()
     second.get_by_role("tab", name="Sources").click()
     expect(second.get_by_text("only the teacher").first).to_be_visible()
     assert b"Hello." in b"".join(received)
-    for private in (CANARY, "My secret", "Private edit.", "diary"):
+    for private in (CANARY, "My secret", "Private edit.", "Dear diary"):
         assert private.encode() not in b"".join(received)
 
 

@@ -9,6 +9,7 @@ from tests.fakes import call as fake_call
 from tests.fakes import until
 from tests.scripted import Scripted, call
 from toolkit import Decision, ToolResult
+from toolkit.cli import main
 from toolkit.lab.replay import Variant
 from toolkit.models.choice import ModelChoice
 from toolkit.store import call_log
@@ -204,3 +205,15 @@ def test_a_newer_or_damaged_database_is_refused_and_left_alone(tmp_path):
         with pytest.raises(StoreError, match=words):
             Database(tmp_path / name)
         assert (tmp_path / name).read_bytes() == before
+
+
+def test_commands_use_the_browsers_edits_only_when_asked(start, tmp_path, capsys):
+    start().toolbox.edit("post", Edit("Pin a note to the board."))
+    export = ["export", "--tools", str(tmp_path / "notes.py"), "--format"]
+    for options, wanted in [
+        (["mcp"], "Post a note."),
+        (["mcp", "--edits"], "Pin a note to the board."),
+        (["patch", "--edits"], '+    """Pin a note to the board."""'),
+    ]:
+        assert main([*export, *options]) == 0
+        assert wanted in capsys.readouterr().out

@@ -82,7 +82,7 @@ class EndpointModel(Model):
         self._successes += 1
         yield transfer.exchange()
         yield from notices
-        yield from self._cautions(request, quirks, reading.usage, bool(reply.calls))
+        yield from self._cautions(request, quirks, reading.usage, bool(reading.drafts.all))
         yield reply
 
     def route(self, request: Request, stop: Stop, *, first_name_only: bool = False) -> Route:
