@@ -217,3 +217,12 @@ def test_commands_use_the_browsers_edits_only_when_asked(start, tmp_path, capsys
     ]:
         assert main([*export, *options]) == 0
         assert wanted in capsys.readouterr().out
+
+
+def test_an_mcp_address_that_may_hold_a_key_is_not_saved(start, server):
+    workspace = start()
+    for ending in ("/mcp", "/mcp?key=abc", f"/{'k' * 32}/mcp"):
+        workspace.toolbox.add_mcp_server(server.url + ending, {})
+    assert len(workspace.toolbox.own_sources) == 3
+    assert workspace.settings.current.mcp_urls == [f"{server.url}/mcp"]
+    assert not any("kkkk" in source.label for source in workspace.toolbox.sources)

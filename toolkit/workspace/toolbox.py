@@ -1,5 +1,6 @@
 """A workspace's tools: their sources, the uploads that they read, and the user's edits and switches."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 from toolkit.i18n import InputError, t
@@ -15,6 +16,8 @@ from toolkit.tools.toolset import Edit, Toolset
 MAX_DESCRIPTION_CHARS = 20_000
 # All of one student's uploads together, so that a class fits in a laptop's memory.
 MAX_STUDENT_UPLOAD_MB = 5
+# A query, a password or a long token in the path. Such an address lasts only as long as the app runs.
+_MAY_HOLD_A_KEY = re.compile(r"[?@]|(?<!/)/[^/]{20,}")
 
 
 class Toolbox:
@@ -109,8 +112,7 @@ class Toolbox:
         self._require_owner()
         source = mcp_url_source(url, headers)
         self.secrets += [value.split()[-1] for value in headers.values() if value.strip()]
-        # An address with a query or a password may hold a key, so it lasts only as long as the app runs.
-        if not {"?", "@"} & set(url):
+        if not _MAY_HOLD_A_KEY.search(url):
             self._settings.change(mcp_urls=list(dict.fromkeys([*self._settings.current.mcp_urls, url])))
         self._put_source(url, source)
 
