@@ -190,7 +190,7 @@ def test_tls_is_verified(security, option, smtp, certificate, monkeypatch):
 
 def test_another_machine_must_offer_tls(smtp, monkeypatch):
     received = smtp()
-    monkeypatch.setattr(mail, "_is_loopback", lambda host: False)
+    monkeypatch.setattr(mail, "is_loopback_host", lambda host: False)
     assert "STARTTLS" in call("send_email", **LETTER).error and not received
 
 

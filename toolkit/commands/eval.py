@@ -8,7 +8,7 @@ from pathlib import Path
 
 from toolkit.agent.setup import Setup
 from toolkit.commands import lab_options, options
-from toolkit.commands.lab_options import one_line, whole_number
+from toolkit.commands.lab_options import whole_number
 from toolkit.commands.terminal import ProgressLines, show, show_json, tell
 from toolkit.i18n import InputError, t
 from toolkit.lab import sentences
@@ -24,6 +24,7 @@ from toolkit.lab.suite import MAX_REPEATS, SHUFFLED_REPEATS, Run, Suite
 from toolkit.lab.writing import draft_cases, draft_cost
 from toolkit.store.database import OWNER, Database
 from toolkit.store.runs import RunStore
+from toolkit.tools.words import one_line
 
 _CASES_LISTED = 25
 

@@ -12,6 +12,7 @@ from toolkit.lab import sentences
 from toolkit.lab.explain import DEFAULT_SAMPLES, MAX_SAMPLES, Explainer, Odds, Phrase
 from toolkit.store.database import Database
 from toolkit.tools.tool import JsonObject
+from toolkit.tools.words import one_line
 
 _BAR_WIDTH = 20
 _CHOICES_SHOWN = 15
@@ -88,7 +89,7 @@ def _print_heat_map(name: str, heat: Sequence[Phrase]) -> None:
     for phrase in heat:
         bar = _bar(abs(phrase.effect), "█" if phrase.effect > 0 else "░")
         doubt = f"  ({t('lab.explain.within_noise')})" if phrase.within_noise and phrase.effect else ""
-        show(f"{bar} {100 * phrase.effect:+6.1f}  {lab_options.one_line(phrase.text)}{doubt}")
+        show(f"{bar} {100 * phrase.effect:+6.1f}  {one_line(phrase.text)}{doubt}")
 
 
 def _bar(share: float, block: str) -> str:

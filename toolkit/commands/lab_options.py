@@ -81,11 +81,6 @@ def warn(text: str) -> None:
         tell(text)
 
 
-def one_line(text: str, width: int = 100) -> str:
-    line = " ".join(text.split())
-    return line if len(line) <= width else f"{line[: width - 1]}…"
-
-
 def _is_same(path: Path, other: Path) -> bool:
     try:
         return path.samefile(other)

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from toolkit.tools.words import words
+from toolkit.tools.words import is_chinese, words
 
 # Words that would fit any tool.
 _GENERIC = frozenset(
@@ -19,7 +19,6 @@ _GENERIC_CHINESE = re.compile(
     "|各种|一些|一个|这是|这个|通用|相关|任务|操作|请求|用户|指定|某个|有用|待补充|描述"
 )
 _SYNONYMS = {"find": "search", "lookup": "search", "internet": "web", "onlin": "web", "remov": "delet"}
-_HAN = re.compile("[\u3400-\u9fff]")
 
 TRIGGER = re.compile(
     r"\b(when(ever)?|if|before|after|example|such as|e\.g|(use|call)\w*( (it|this|this tool))? (for|to))\b"
@@ -66,7 +65,7 @@ def specific_words(text: str) -> frozenset[str]:
 
 def amount(found: frozenset[str]) -> float:
     """Roughly how many words these are. Chinese comes as overlapping pairs, two characters to a word."""
-    chinese = [word for word in found if _HAN.match(word)]
+    chinese = [word for word in found if is_chinese(word)]
     return len(found) - len(chinese) + len(set("".join(chinese))) / 2
 
 

@@ -10,13 +10,12 @@ from toolkit.i18n import speaking, t
 from toolkit.lab.lint_wording import BOAST
 from toolkit.lab.scoring import Result
 from toolkit.tools.tool import Tool
-from toolkit.tools.words import estimate_tokens, words
+from toolkit.tools.words import estimate_tokens, is_chinese, words
 
 _KEYWORDS = 5
 _EXAMPLE_TOKENS = 24
 # A keyword must be this much likelier in the tool's own prompts than anywhere else.
 _OWN_SHARE = 0.7
-_HAN = re.compile("[\u3400-\u9fff]")
 _SURFACE = re.compile(r"[\u3400-\u9fff]+|[^\W\d_\u3400-\u9fff]{3,}")
 # Chinese keywords are pairs of characters, and a pair with one of these is seldom a word.
 _GRAMMAR = re.compile("[我你他她它们这那哪个有什么怎是在和与把给帮请一多少几要不]")
@@ -90,7 +89,7 @@ def _keywords(own: Sequence[Result], weights: dict[str, float], tool: Tool) -> l
     for result in own:
         for run in _SURFACE.findall(_PRIVATE.sub(" ", result.case.prompt)):
             stems = words(run)
-            if _HAN.match(run):
+            if is_chinese(run):
                 spellings |= {stem: stem for stem in stems if not _GRAMMAR.search(stem)}
             elif len(stems) == 1:
                 spellings.setdefault(stems[0], run.lower())
@@ -131,8 +130,7 @@ def _stand_in(private: re.Match[str]) -> str:
 
 def _joined(description: str, parts: dict[str, list[str]]) -> str:
     text = description.strip()
-    is_chinese = bool(_HAN.search(text or "".join(parts["examples"])))
-    with speaking("zh" if is_chinese else "en"):
+    with speaking("zh" if is_chinese(text or "".join(parts["examples"])) else "en"):
         for part, items in parts.items():
             if not items:
                 continue

@@ -8,12 +8,26 @@ import Stemmer
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _HAN = "\u3400-\u9fff"
 _RUNS = re.compile(rf"([{_HAN}]+)|([^\W_{_HAN}]+)")
+_HAN_CHARACTER = re.compile(f"[{_HAN}]")
 _FILLER_CHARACTERS = re.compile("[的了吗呢吧啊]")
 _STOP_WORDS = frozenset(
     "a about an and any are as at be but by can could do does for from has have how i if in into is it its "  # noqa: SIM905
     "me my of on or our please s so some that the their them then there these they this to us was we were "
     "what when which who will with would you your".split()
 )
+
+
+def is_chinese(text: str) -> bool:
+    """Whether it has any Chinese character."""
+    return bool(_HAN_CHARACTER.search(text))
+
+
+def clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def one_line(text: str, length: int = 100) -> str:
+    return clipped(" ".join(text.split()), length)
 
 
 def estimate_tokens(text: str) -> int:

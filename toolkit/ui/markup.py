@@ -24,10 +24,6 @@ def code(text: str) -> str:
     return "`" + " ".join(text.replace("`", "'").split()) + "`" if text.strip() else ""
 
 
-def clipped(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: length - 1] + "…"
-
-
 def answer_markdown(text: str) -> str:
     """A model's Markdown, less what loads from the network or turns plain text into something else."""
     parts = _CODE.split(_DIAGRAM.sub(r"\1text", text))

@@ -8,10 +8,11 @@ from toolkit.agent.setup import default_system_prompt
 from toolkit.i18n import t
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
+from toolkit.tools.words import one_line
 from toolkit.ui import session
 from toolkit.ui.chat_list import chat_list
 from toolkit.ui.editor import description_editor
-from toolkit.ui.markup import clipped, plain
+from toolkit.ui.markup import plain
 from toolkit.ui.model_picker import model_picker
 from toolkit.ui.sources import source_problems
 from toolkit.ui.uploads import uploads
@@ -102,7 +103,7 @@ def _tool_row(workspace: Workspace, tool: Tool, on: bool, edited: bool) -> None:
         if editing:
             description_editor(workspace, tool.name)
         else:
-            st.caption(plain(clipped(" ".join(tool.description.split()), _PREVIEW_CHARS)))
+            st.caption(plain(one_line(tool.description, _PREVIEW_CHARS)))
 
 
 def _system_prompt(workspace: Workspace) -> None:

@@ -1,7 +1,6 @@
 """One tool call, as an expandable step."""
 
 import json
-from html import escape
 from typing import Any
 
 import streamlit as st
@@ -10,8 +9,9 @@ from toolkit.agent.turn import Round, Step
 from toolkit.i18n import t
 from toolkit.models.events import Routed
 from toolkit.tools.tool import ToolResult, to_json
-from toolkit.tools.words import estimate_tokens
-from toolkit.ui.markup import clipped, code, plain
+from toolkit.tools.words import clipped, estimate_tokens
+from toolkit.ui.markup import code, plain
+from toolkit.ui.odds import odds_bars
 
 _LOOKS = {
     "requested": ("pending", "gray"),
@@ -96,12 +96,8 @@ def probabilities(routed: Routed | None) -> None:
         return
     st.caption(t("step.probabilities_with_raw" if routed.raw else "step.probabilities"))
     raw = _shares(routed.raw) if routed.raw else {}
-    rows = [
-        f'<span>{escape(name)}</span><div class="bar"><div style="width:{share:.1%}"></div></div>'
-        f'<span class="share">{share:.1%}{f" ({raw[name]:.1%})" if name in raw else ""}</span>'
-        for name, share in sorted(_shares(routed).items(), key=lambda pair: -pair[1])
-    ]
-    st.html(f'<div class="toolglass-odds">{"".join(rows)}</div>')
+    ranked = sorted(_shares(routed).items(), key=lambda pair: -pair[1])
+    odds_bars((name, share, f" ({raw[name]:.1%})" if name in raw else "") for name, share in ranked)
 
 
 def round_facts(round_: Round) -> list[str]:

@@ -5,6 +5,7 @@ import re
 from urllib.parse import parse_qsl, urlsplit
 
 from toolkit.i18n import InputError, t
+from toolkit.tools.hosts import is_loopback_host
 
 _OPERATION = re.compile(r"(/chat/completions|/responses)?/*$")
 _SECRET_PARAMETER = re.compile("key|token|secret|password|sig|auth|code", re.IGNORECASE)
@@ -34,11 +35,7 @@ def same_address(one: str, other: str) -> bool:
 
 
 def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
+    return is_loopback_host(urlsplit(url).hostname or "")
 
 
 def is_private(url: str) -> bool:

@@ -7,8 +7,8 @@ from toolkit.models.events import Notice, TextDelta
 from toolkit.models.guided.client import Client, is_looping
 from toolkit.models.guided.conversation import Conversation, Outcome, Question, clip
 from toolkit.models.guided.memory import ANSWER_SLOT
-from toolkit.models.guided.wording import is_chinese
 from toolkit.tools.toolset import Toolset
+from toolkit.tools.words import is_chinese
 
 _MAX_TOKENS = 700
 # A longer result is something to read, even from a tool that may have side effects.

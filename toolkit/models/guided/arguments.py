@@ -14,6 +14,7 @@ from toolkit.models.guided.grounding import Said, words_of
 from toolkit.models.guided.memory import tool_slot
 from toolkit.tools.schema import argument_problems, plain_schema
 from toolkit.tools.tool import JsonObject, Tool, to_json
+from toolkit.tools.words import is_chinese
 
 _INSTRUCTION = "Write the JSON arguments for each request. Leave out optional ones that it does not mention."
 _MOST_CALLS = 4
@@ -115,7 +116,7 @@ def _earlier(question: Question, tool: Tool) -> str:
 
 
 def _report(outcome: Outcome) -> str:
-    if outcome.success and wording.is_chinese(outcome.text):
+    if outcome.success and is_chinese(outcome.text):
         # Beside Chinese text, the model copies the tool's name instead of the text.
         return f"Content to put in the arguments:\n{outcome.text}\n"
     if outcome.success:

@@ -6,9 +6,8 @@ from typing import Any
 
 from toolkit.models.guided.client import Client
 from toolkit.models.guided.translation import in_english
-from toolkit.models.guided.wording import is_chinese
 from toolkit.tools.tool import JsonObject
-from toolkit.tools.words import words
+from toolkit.tools.words import is_chinese, words
 
 _NUMERALS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 

@@ -22,11 +22,6 @@ _ELLIPSIS = re.compile(
     re.IGNORECASE,
 )
 _NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
-_HAN = re.compile("[\u3400-\u9fff]")
-
-
-def is_chinese(text: str) -> bool:
-    return bool(_HAN.search(text))
 
 
 def clauses(text: str) -> list[str]:

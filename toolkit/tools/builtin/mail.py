@@ -1,6 +1,5 @@
 """`send_email`: through SMTP where it is configured, and otherwise as a draft."""
 
-import ipaddress
 import os
 import re
 from contextlib import closing, suppress
@@ -8,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from toolkit.i18n import t
+from toolkit.tools.hosts import is_loopback_host
 from toolkit.tools.tool import Download, JsonObject, ToolError, WithDownload
 
 if TYPE_CHECKING:
@@ -45,19 +45,12 @@ class Server:
         ]:
             if not is_valid:
                 raise ToolError(t(f"builtin.send_email.bad_setting.{name}"))
-        usual = "ssl" if int(port) == _TLS_PORT else "none" if _is_loopback(host) else "starttls"
+        usual = "ssl" if int(port) == _TLS_PORT else "none" if is_loopback_host(host) else "starttls"
         return cls(host, int(port), security or usual, sender, user, os.environ.get("SMTP_PASSWORD", ""))
 
 
 def _setting(name: str) -> str:
     return os.environ.get(f"SMTP_{name}", "").strip()
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def mail_route(may_send: bool) -> str:

@@ -11,6 +11,7 @@ from urllib.parse import quote
 from toolkit.i18n import t
 from toolkit.tools.builtin.web import fetch, host_of, unreadable
 from toolkit.tools.tool import JsonObject, ToolError
+from toolkit.tools.words import is_chinese
 
 _HEADLINES = 5
 _TITLE_CHARACTERS = 200
@@ -39,7 +40,7 @@ def fetch_article(topic: str) -> JsonObject:
 
 
 def feed_url(topic: str) -> str:
-    edition = _CHINESE if re.search("[\u3400-\u9fff]", topic) else _ENGLISH
+    edition = _CHINESE if is_chinese(topic) else _ENGLISH
     return os.environ.get("TOOLGLASS_NEWS_URL") or _SEARCH_URL + edition
 
 

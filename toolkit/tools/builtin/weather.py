@@ -10,11 +10,11 @@ from datetime import date
 from toolkit.i18n import entry, t
 from toolkit.tools.builtin.web import fetch, unreadable
 from toolkit.tools.tool import JsonObject, ToolError
+from toolkit.tools.words import is_chinese
 
 MAX_DAYS = 16
 _GEOCODING_URL = "https://geocoding-api.open-meteo.com/v1/search"
 _FORECAST_URL = "https://api.open-meteo.com/v1/forecast"
-_HAN = re.compile("[\u3400-\u9fff]")
 # The service's variables, and their names in the result, which carry its default units.
 _CURRENT = {
     "temperature_2m": "temperature_c",
@@ -63,19 +63,19 @@ def _locate(city: str) -> JsonObject:
     url = os.environ.get("TOOLGLASS_GEOCODING_URL") or _GEOCODING_URL
     # A name is matched only in the language asked for, and two characters only exactly. The capital
     # is listed as 北京市 while 北京 finds villages, so both are asked for and the largest place wins.
-    is_chinese = bool(_HAN.search(city))
+    in_chinese = is_chinese(city)
     names = [city]
-    if is_chinese:
+    if in_chinese:
         name, comma, region = re.sub(r"^(中国)?(.{2,3}省|.{2,6}自治区)?(?=..)", "", city).partition(",")
         names = [name.removesuffix("市") + ending + comma + region for ending in ("", "市")]
     places: list[JsonObject] = []
     with _expecting_data(url):
         for name in names:
-            query = {"name": name, "count": "10", "language": "zh" if is_chinese else "en"}
+            query = {"name": name, "count": "10", "language": "zh" if in_chinese else "en"}
             places += json.loads(fetch(url, query)).get("results", [])
         if not places:
             raise ToolError(t("builtin.get_weather.unknown_city", city=city[:60]))
-        return max(places, key=lambda place: place.get("population") or 0) if is_chinese else places[0]
+        return max(places, key=lambda place: place.get("population") or 0) if in_chinese else places[0]
 
 
 def _day(daily: JsonObject, index: int) -> JsonObject:

@@ -14,6 +14,7 @@ from toolkit.ui.editor import description_editor
 from toolkit.ui.lab.frame import Bench, live
 from toolkit.ui.lab.parts import cost_note
 from toolkit.ui.markup import code, plain
+from toolkit.ui.odds import odds_bars
 from toolkit.workspace.lab import Explanation
 
 _CHOICES_SHOWN = 12
@@ -76,11 +77,8 @@ def _odds(odds: Odds) -> None:
     for name, share in odds.ranked[:_CHOICES_SHOWN]:
         bounds = odds.interval(share)
         spread = f" <small>({bounds[0]:.0%}–{bounds[1]:.0%})</small>" if bounds else ""
-        rows.append(
-            f'<span>{escape(name or t("lab.no_tool"))}</span><div class="bar"><div style="width:{share:.1%}">'
-            f'</div></div><span class="share">{share:.1%}{spread}</span>'
-        )
-    st.html(f'<div class="toolglass-odds">{"".join(rows)}</div>')
+        rows.append((name or t("lab.no_tool"), share, spread))
+    odds_bars(rows)
     st.caption(plain(" ".join(sentences.method(odds))))
 
 

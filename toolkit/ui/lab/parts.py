@@ -12,7 +12,8 @@ from toolkit.lab import sentences
 from toolkit.lab.comparison import Comparison
 from toolkit.lab.reports import Report
 from toolkit.lab.router import Cost
-from toolkit.ui.markup import clipped, plain
+from toolkit.tools.words import clipped
+from toolkit.ui.markup import plain
 
 _ROWS_A_PAGE = 8
 _CELL_CHARACTERS = 400
