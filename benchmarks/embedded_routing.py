@@ -4,6 +4,7 @@
 
 DATA holds `metatool/` and `bfcl/`. The sides take turns on each case, from a cold start. The rows that
 were looked at during development are left out. With `--seconds` it stops early; run it again to go on.
+The last column is the share of the card's time that it takes only to read each question, with no prompt.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.embedded_baseline import ModelCard
@@ -70,24 +72,27 @@ def measure(model: GuidedModel, card: ModelCard, case: Case) -> dict[str, Any]:
     theirs = card.first_name(case.prompt, case.tools)
     between = time.perf_counter()
     route = model.route(Setup(model, case.tools).first_request(case.prompt), Stop(), first_name_only=True)
+    routed = time.perf_counter()
+    model.client(Stop()).read("question alone", case.prompt)
     return {
         "prompt": case.prompt,
         "expected": case.expected,
         "card": theirs,
         "guided": route.calls[0].name if route.calls else None,
         "card_seconds": between - started,
-        "guided_seconds": time.perf_counter() - between,
+        "guided_seconds": routed - between,
+        "reading_seconds": time.perf_counter() - routed,
     }
 
 
 def report(results: list[dict[str, Any]]) -> None:
-    print("| Set | Cases | Errors, card | Errors, guided | Seconds, card | Seconds, guided | Time ratio |")
-    print("|---|---|---|---|---|---|---|")
+    print("| Set | Cases | Errors, card | guided | Seconds, card | guided | Ratio | Questions alone |")
+    print("|---|---|---|---|---|---|---|---|")
     for name in [*dict.fromkeys(result["set"] for result in results), "All"]:
         rows = [result for result in results if name in (result["set"], "All")]
         errors = [sum(row[side] != row["expected"] for row in rows) for side in _SIDES]
-        card, guided = (sum(row[f"{side}_seconds"] for row in rows) for side in _SIDES)
-        times = f"{card:.0f} | {guided:.0f} | {guided / card:.2f}"
+        card, guided, reading = (sum(row[f"{side}_seconds"] for row in rows) for side in (*_SIDES, "reading"))
+        times = f"{card:.0f} | {guided:.0f} | {guided / card:.2f} | {reading / card:.2f}"
         print(f"| {name} | {len(rows)} | {errors[0]} | {errors[1]} | {times} |")
 
 
@@ -100,13 +105,16 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--log", type=Path, required=True, help="results so far, one case a line")
     parser.add_argument("--model", default="embedded")
-    parser.add_argument("--sample", type=int, default=40, help="rows of each BFCL set")
+    parser.add_argument("--sample", type=int, default=80, help="rows of each BFCL set")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", default="", help="only the sets whose name contains this")
     parser.add_argument("--seconds", type=float, default=float("inf"))
     options = parser.parse_args()
 
     model = GuidedModel(engine_for(options.model))
+    # The card's prompt has no copy on disk to start from, so neither side gets one.
+    empty = TemporaryDirectory()
+    model.engine.prompt_folder = Path(empty.name)
     card = ModelCard(model)
     list(model.engine.wait(Stop()))
     options.log.touch()

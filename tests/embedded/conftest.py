@@ -8,9 +8,10 @@ SMALLEST = "hf:HuggingFaceTB/SmolLM2-135M-Instruct:Q8_0"
 
 
 @pytest.fixture(scope="package")
-def small_model():
+def small_model(tmp_path_factory):
     """The real engine on the smallest model. It is downloaded once, into the user's cache."""
     model = embedded_model(SMALLEST)
+    model.engine.prompt_folder = tmp_path_factory.mktemp("prompts")
     if not model.engine.is_downloaded:
         try:
             list(model.engine.wait(Stop()))

@@ -3,8 +3,10 @@
 import http.client
 import json
 import os
+import re
 import signal
 import socket
+import struct
 import subprocess
 import sys
 import time
@@ -13,12 +15,12 @@ from pathlib import Path
 import pytest
 
 from toolkit.models.base import ModelError, Request
-from toolkit.models.embedded import embedded_model
+from toolkit.models.embedded import Engine, embedded_model
 from toolkit.models.events import CallBegun, Exchange, Reply, Retried, Routed, TextDelta
 from toolkit.models.guided import arguments
+from toolkit.models.guided.ballot import Ballot
 from toolkit.models.guided.conversation import Conversation, Question
 from toolkit.models.guided.model import GuidedModel
-from toolkit.models.guided.routing import Ballot
 from toolkit.tools.schema import argument_problems
 from toolkit.tools.stop import Stop, Stopped
 from toolkit.tools.tool import Tool
@@ -78,17 +80,64 @@ def test_without_calibration_the_scores_are_the_raw_ones(small_model):
     assert plain.identity != small_model.identity
 
 
-def test_labels_that_start_alike_are_scored_whole(small_model):
-    tools = Toolset([Tool("get_current_weather", "Weather"), Tool("get_current", "Electric current")])
-    ballot = Ballot(small_model.client(Stop()), "test", tools, {name: name for name in tools.names})
-    scores, _ = ballot.likelihoods("Weather")
-    assert scores["get_current_weather"] > scores["get_current"] > 0
+def test_labels_that_start_alike_are_scored_until_they_part(small_model):
+    names = ["service_get_current_city_weather", "service_get_current_city_music"]
+    tools = Toolset(Tool(name, "Look something up for a city.") for name in names)
+    for word, name in zip(["weather", "music"], names, strict=True):
+        scores = small_model.route(
+            asking(f"City {word}, please.", tools), Stop(), first_name_only=True
+        ).scores
+        assert max(scores.probabilities, key=scores.probabilities.get) == name
 
 
 def test_a_sentence_that_rules_something_out_is_an_example_of_no_tool(small_model):
     tools = TOOLS.edited({"first": Edit("Get the weather. Never use it for moods.")})
-    lead = Ballot(small_model.client(Stop()), "test", tools, {name: name for name in tools.names}).lead
-    assert "Get the weather.\nTool: first\n\nRequest: Never use it for moods.\nTool: none" in lead
+    lead = Ballot(small_model.client(Stop()), tools).lead
+    assert re.search(
+        r"Get the weather.\nTool: \w+ first\n\nRequest: Never use it for moods.\nTool:.* none", lead
+    )
+
+
+def restarted(model):
+    model.engine.close()
+    events = list(model.reply(asking(FORECAST), Stop()))
+    return events[-1].calls[0], [str(exchange.request["prompt"]) for exchange in of_kind(Exchange, events)]
+
+
+@pytest.fixture
+def own_engine(small_model, tmp_path):
+    model = GuidedModel(Engine(small_model.engine.weights.path))
+    model.engine.prompt_folder = tmp_path / "prompts"
+    yield model
+    model.engine.close()
+
+
+def test_a_later_start_reads_only_the_question_and_no_question_is_saved(own_engine):
+    first, cold = restarted(own_engine)
+    second, warm = restarted(own_engine)
+    assert (first.name, first.arguments) == (second.name, second.arguments)
+    assert any("Topic:" in prompt for prompt in cold)
+    assert all(FORECAST in prompt or "Request: N/A" in prompt for prompt in warm)
+    oslo = struct.pack("<2i", *own_engine.client(Stop()).tokens(" for Oslo")[:2])
+    for file in own_engine.engine.prompt_folder.iterdir():
+        assert b"Oslo" not in file.read_bytes()
+        assert oslo not in file.read_bytes()[:10_000]
+
+
+def test_damaged_saved_prompts_are_read_again(own_engine):
+    first, _ = restarted(own_engine)
+    states = {file: file.stat().st_size for file in own_engine.engine.prompt_folder.glob("*.state")}
+    assert states
+    for file, size in states.items():
+        os.truncate(file, size // 2)
+    second, _ = restarted(own_engine)
+    assert (first.name, first.arguments) == (second.name, second.arguments)
+    assert {file.stat().st_size == size for file, size in states.items() if file.exists()} == {True}
+
+
+def test_it_works_where_prompts_cannot_be_saved(own_engine):
+    own_engine.engine.prompt_folder.write_text("a file, where a folder should be")
+    assert restarted(own_engine)[0].arguments == {"city": "Oslo"}
 
 
 def test_a_result_is_answered_and_not_asked_for_again(small_model):

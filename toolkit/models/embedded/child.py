@@ -26,6 +26,7 @@ def serve(settings: dict[str, Any]) -> Any:
     params.kv_unified = params.swa_full = True
     params.cache_idle_slots = False
     params.cache_ram_mib = 0
+    params.slot_save_path = settings["prompt_folder"]
     # A request can be given up only between batches. And from 64 tokens on, attention is summed another way,
     # so a score would depend on how much of its prompt had been read ahead.
     params.n_batch = params.n_ubatch = 60

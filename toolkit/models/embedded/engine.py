@@ -52,6 +52,8 @@ class EngineStatus:
 class Engine:
     def __init__(self, name: str) -> None:
         self.api_key = secrets.token_urlsafe(32)
+        # Where the server saves the prompts that it has read.
+        self.prompt_folder = source.cache_folder() / "prompts"
         self._repositories = source.repositories(name)
         self._weights = None if self._repositories else source.local_weights(name)
         self._lock = threading.Lock()
@@ -138,7 +140,7 @@ class Engine:
         try:
             weights = self.weights or self._download()
             self._status = self._at_rest("loading")
-            self._process = Process(weights, self.api_key)
+            self._process = Process(weights, self.api_key, self.prompt_folder)
             outcome = self._at_rest("ready")
         except Exception as error:  # Whatever it was, the page must not wait for ever.
             outcome = replace(self.status, stage="failed", fraction=None, error=str(error) or repr(error))

@@ -23,7 +23,8 @@ _ENVIRONMENT = {"GOMP_SPINCOUNT": "20000"}
 class Process:
     """One run of the llama.cpp server. The constructor returns once it is ready, or raises `OSError`."""
 
-    def __init__(self, weights: Weights, key: str) -> None:
+    def __init__(self, weights: Weights, key: str, prompt_folder: Path) -> None:
+        self.weights_version, self.prompt_folder = weights.version, prompt_folder
         self._child = child = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("child.py"))],
             stdin=subprocess.PIPE,
@@ -38,7 +39,8 @@ class Process:
         log: deque[bytes] = deque(maxlen=4)
         reader = spawn(lambda: log.extend(child.stderr or ()))
         settings = {"path": weights.path, "title": weights.title, "context": CONTEXT_TOKENS, "slots": SLOTS}
-        child.stdin.write(json.dumps(settings | {"key": key}).encode() + b"\n")
+        settings |= {"key": key, "prompt_folder": f"{prompt_folder}{os.sep}"}
+        child.stdin.write(json.dumps(settings).encode() + b"\n")
         child.stdin.flush()
         self.address = next((line.decode().strip() for line in child.stdout if line.startswith(b"http")), "")
         deadline = time.monotonic() + _LOAD_SECONDS

@@ -37,6 +37,12 @@ class Weights:
     title: str
     path: str
 
+    @property
+    def version(self) -> str:
+        """Changes when the file does."""
+        file = Path(self.path)
+        return f"{file} {file.stat().st_mtime_ns}" if file.is_file() else ""
+
 
 def is_embedded(name: str) -> bool:
     """Whether a `--model` name is meant for the embedded engine."""
@@ -66,10 +72,13 @@ def local_weights(name: str) -> Weights:
     return Weights(path.stem, str(path))
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("TOOLGLASS_CACHE") or user_cache_path("toolglass", appauthor=False))
+
+
 def folder_of(repository: Repository) -> Path:
-    cache = Path(os.environ.get("TOOLGLASS_CACHE") or user_cache_path("toolglass", appauthor=False))
     parts = [*repository.id.split("/"), (repository.quant or "default").upper()]
-    return cache / "models" / "--".join(parts)
+    return cache_folder() / "models" / "--".join(parts)
 
 
 def cached_weights(repository: Repository) -> Weights | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from toolkit.i18n import t
 from toolkit.models.events import Notice, TextDelta
-from toolkit.models.guided.client import Client, is_looping
+from toolkit.models.guided.client import GAP, Client, is_looping
 from toolkit.models.guided.conversation import Conversation, Outcome, Question, clip
 from toolkit.models.guided.memory import ANSWER_SLOT
 from toolkit.tools.toolset import Toolset
@@ -13,6 +13,11 @@ from toolkit.tools.words import is_chinese
 _MAX_TOKENS = 700
 # A longer result is something to read, even from a tool that may have side effects.
 _RECEIPT_CHARACTERS = 500
+
+
+def lead(client: Client, conversation: Conversation) -> str:
+    """The start of the prompt in any chat with these instructions."""
+    return prompt_for(client, Conversation(conversation.system, [], Question(GAP))).partition(GAP)[0]
 
 
 def prompt_for(client: Client, conversation: Conversation) -> str:
@@ -33,6 +38,7 @@ def answer(client: Client, conversation: Conversation, tools: Toolset) -> Iterat
     else:
         # Left to start by itself in Chinese, the model talks about the question instead of answering it.
         opening = "答案：" if outcomes and is_chinese(conversation.current.text) else ""
+        client.begin(ANSWER_SLOT, lead(client, conversation))
         yield from _write(client, prompt_for(client, conversation) + opening)
 
 

@@ -75,7 +75,9 @@ def _fill(
     grammar = calls_grammar(offered, required, _MOST_CALLS if wording.lists_things(asked) else 1)
     history = "".join(_earlier(before, tool) for before in earlier)
     reports = "".join(map(_report, question.outcomes))
-    prompt = lead(client, tool) + inert(f"{history}Request: {request}\n{reports}JSON: ")
+    start = lead(client, tool)
+    client.begin(tool_slot(tool.name), start)
+    prompt = start + inert(f"{history}Request: {request}\n{reports}JSON: ")
 
     calls: list[JsonObject] = []
     for written in _decode(client, tool, prompt, grammar):

@@ -7,6 +7,7 @@ import socket
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from toolkit.i18n import t
@@ -77,9 +78,37 @@ class Client:
         found: list[JsonObject] = self._complete(slot, prompt, options)["completion_probabilities"]
         return list(found[0]["top_logprobs"])
 
-    def read(self, slot: str, prompt: str) -> None:
+    def read(self, slot: str, prompt: str) -> int:
         """Have a slot read the prompt, so that a later one which starts the same costs less."""
-        self._complete(slot, prompt, {"n_predict": 0, "response_fields": _TOKEN_FIELDS})
+        counts = self._complete(slot, prompt, {"n_predict": 0, "response_fields": _TOKEN_FIELDS})
+        return int(counts["tokens_evaluated"])
+
+    def begin(self, slot: str, lead: str) -> None:
+        """Before a slot's first prompt: take its start, `lead`, off the shelf, or put it there."""
+        if not self.memory.is_in_use(slot):
+            self.recall(slot)
+            self.keep(slot, lead)
+
+    def recall(self, slot: str) -> None:
+        """Have an unused slot take up what it had read in an earlier run of the engine."""
+        shelf = self.memory.shelf
+        if not self.memory.is_in_use(slot) and (file := shelf.state(slot)):
+            number = self.memory.occupy(slot, shelf.text(slot) or "")
+            try:
+                self._on_file(number, "restore", file)
+            except ModelError as error:
+                self.memory.occupy(slot, "")
+                # A damaged file ends the engine, and whatever damaged it may have reached the others.
+                shelf.drop_states(None if isinstance(error, EngineDied) else file)
+
+    def keep(self, slot: str, lead: str) -> None:
+        """Read the start of the slot's prompts, and save it for the engine's next run."""
+        shelf = self.memory.shelf
+        if shelf.text(slot) != lead or not shelf.state(slot):
+            tokens, number = self.read(slot, lead), self.memory.occupy(slot, lead)
+            with suppress(ModelError):
+                # Any other number of tokens means that someone's question has come in between.
+                shelf.put_state(slot, lead, lambda to: self._on_file(number, "save", to)["n_saved"] == tokens)
 
     @contextmanager
     def stream(self, slot: str, prompt: str, **options: object) -> Iterator[Iterator[JsonObject]]:
@@ -120,6 +149,10 @@ class Client:
             self.usage.prompt_tokens + counts.get("tokens_evaluated", 0),
             self.usage.completion_tokens + counts.get("tokens_predicted", 0),
         )
+
+    def _on_file(self, number: int, action: str, file: Path) -> Any:
+        with self._post(f"/slots/{number}?action={action}", {"filename": file.name}) as report:
+            return json.load(report)
 
     def _lookup(self, path: str, body: JsonObject) -> Any:
         """A request that runs no model, so its answer never changes."""

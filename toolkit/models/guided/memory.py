@@ -5,10 +5,12 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from toolkit.models.guided.shelf import Shelf
+
 T = TypeVar("T")
 
-_FIXED_SLOTS = ("routing", "topic", "answer", "rivals", "translation")
-ROUTING_SLOT, TOPIC_SLOT, ANSWER_SLOT, RIVALS_SLOT, TRANSLATION_SLOT = _FIXED_SLOTS
+_FIXED_SLOTS = ("routing", "topic", "answer", "translation")
+ROUTING_SLOT, TOPIC_SLOT, ANSWER_SLOT, TRANSLATION_SLOT = _FIXED_SLOTS
 _MAX_REMEMBERED = 4000
 
 
@@ -19,7 +21,8 @@ def tool_slot(name: str) -> str:
 class Memory:
     """Each kind of prompt has a slot of the server to itself, where its start stays read."""
 
-    def __init__(self, slots: int) -> None:
+    def __init__(self, slots: int, shelf: Shelf) -> None:
+        self.shelf = shelf
         self.tool_slots = slots - len(_FIXED_SLOTS)
         self._lock = threading.Lock()
         self._free = list(range(slots))
@@ -48,8 +51,8 @@ class Memory:
         )
         return next(differences, min(len(held), len(prompt)))
 
-    def knows(self, key: Hashable) -> bool:
-        return key in self._results
+    def is_in_use(self, slot: str) -> bool:
+        return slot in self._slots
 
     def remembered(self, key: Hashable, work: Callable[[], T]) -> T:
         """The result of `work`. A second thread that wants it meanwhile waits for the first."""

@@ -3,20 +3,21 @@
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
-from pathlib import Path
 
 from toolkit.i18n import t
 from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.embedded.engine import Engine
 from toolkit.models.embedded.process import SLOTS, Process
 from toolkit.models.events import CallBegun, ModelEvent, Progress, Reply, Retried, Routed, TextDelta
-from toolkit.models.guided import arguments
+from toolkit.models.guided import arguments, topics
 from toolkit.models.guided.answer import answer
+from toolkit.models.guided.ballot import text_read
 from toolkit.models.guided.client import GAP, Client, EngineDied
 from toolkit.models.guided.conversation import PENDING, Conversation
 from toolkit.models.guided.memory import Memory
 from toolkit.models.guided.plan import next_step, plan
-from toolkit.models.guided.routing import Router, knows_topic, text_read
+from toolkit.models.guided.routing import Router
+from toolkit.models.guided.shelf import Shelf
 from toolkit.models.guided.warm import Background, read_ahead
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool, ToolCall, fingerprint
@@ -24,7 +25,7 @@ from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import estimate_tokens
 
 # Part of the identity: raise it when a prompt or a rule changes, so that cached routes lapse.
-_REVISION = 2
+_REVISION = 3
 
 
 class GuidedModel(Model):
@@ -47,9 +48,7 @@ class GuidedModel(Model):
     @property
     def identity(self) -> str:  # type: ignore[override]
         weights = self.engine.weights
-        file = Path(weights.path) if weights else None
-        version = [str(file), file.stat().st_mtime_ns] if file and file.is_file() else None
-        return fingerprint([self.protocol, _REVISION, self.name, version, self.calibrate])
+        return fingerprint([self.protocol, _REVISION, self.name, weights and weights.version, self.calibrate])
 
     def tool_tokens(self, tool: Tool) -> int:
         """Only the chosen tool's parameters are ever read."""
@@ -110,7 +109,7 @@ class GuidedModel(Model):
         pending = {name: asked for name, asked in question.pending.items() if name in tools}
         if not tools or (question.rounds and not pending):
             return Reply()
-        if not all(knows_topic(client, tool) for tool in tools):
+        if not all(topics.is_known(client, tool) for tool in tools):
             yield Progress(t("embedded.reading"))
         router = Router(client, tools, calibrate=self.calibrate)
         if question.rounds:
@@ -162,4 +161,4 @@ def _background_of(engine: Engine) -> Background:
 
 @lru_cache(maxsize=8)
 def _memory_of(process: Process) -> Memory:
-    return Memory(SLOTS)
+    return Memory(SLOTS, Shelf(process.prompt_folder, process.weights_version))

@@ -5,10 +5,11 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from toolkit.models.guided import answer, arguments, routing
+from toolkit.models.guided import answer, arguments, topics
 from toolkit.models.guided.client import GAP, Client
 from toolkit.models.guided.conversation import Conversation
 from toolkit.models.guided.memory import ANSWER_SLOT, ROUTING_SLOT, TOPIC_SLOT, tool_slot
+from toolkit.models.guided.routing import Router
 from toolkit.tools.stop import spawn
 from toolkit.tools.toolset import Toolset
 
@@ -21,18 +22,25 @@ _QUIET_SECONDS = 0.3
 def read_ahead(client: Client, tools: Toolset, conversation: Conversation, calibrate: bool) -> Iterator[None]:
     """The work in short pieces, most useful first. The conversation's question is `GAP`."""
     if tools:
-        yield from _read(client, TOPIC_SLOT, routing.topic_lead(client))
+        yield from _keep(client, TOPIC_SLOT, topics.lead(client))
         for tool in tools:
-            routing.topic_of(client, tool)
+            topics.topic_of(client, topics.Text.of(tool).purpose)
             yield
-        ballot = routing.Router(client, tools, calibrate=calibrate).ballot
-        yield from _read(client, ROUTING_SLOT, ballot.lead)
-        if calibrate:
-            ballot.bias()
+        router = Router(client, tools, calibrate=calibrate)
+        yield from _keep(client, ROUTING_SLOT, router.ballot.lead)
+        router.bias()
         yield
+    yield from _keep(client, ANSWER_SLOT, answer.lead(client, conversation))
     yield from _read(client, ANSWER_SLOT, answer.prompt_for(client, conversation))
     for tool in [tool for tool in tools if tool.properties][: client.memory.tool_slots]:
-        yield from _read(client, tool_slot(tool.name), f"{arguments.lead(client, tool)}Request:")
+        yield from _keep(client, tool_slot(tool.name), arguments.lead(client, tool))
+
+
+def _keep(client: Client, slot: str, lead: str) -> Iterator[None]:
+    client.recall(slot)
+    yield from _read(client, slot, lead)
+    client.keep(slot, lead)
+    yield
 
 
 def _read(client: Client, slot: str, prompt: str) -> Iterator[None]:
