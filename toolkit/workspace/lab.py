@@ -3,43 +3,22 @@
 import threading
 import time
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Literal
 
 from toolkit.agent.setup import Setup
 from toolkit.i18n import InputError, t
 from toolkit.lab.cases import Case
 from toolkit.lab.explain import Explainer, Odds, Phrase
-from toolkit.lab.router import Router, preparation
-from toolkit.lab.scoring import Result
+from toolkit.lab.router import Router
 from toolkit.lab.suite import Suite
 from toolkit.lab.tune import Tuner, Tuning
 from toolkit.lab.writing import draft_cases
-from toolkit.models.base import Model
-from toolkit.models.events import Progress
 from toolkit.store.cases import CaseStore
 from toolkit.store.database import Database
 from toolkit.store.routes import RouteStore
 from toolkit.store.runs import RunStore
-from toolkit.tools.stop import Stop, Stopped, spawn
-
-Kind = Literal["suite", "draft", "explain", "tune"]
-
-
-@dataclass
-class Job:
-    """Written by its worker and read by any page."""
-
-    kind: Kind
-    progress: Progress
-    stop: Stop = field(default_factory=Stop)
-    # Replies saved before this time are asked for again.
-    since: float = 0.0
-    # A suite's results so far.
-    results: list[Result] = field(default_factory=list)
-    state: Literal["working", "done", "stopped", "failed"] = "working"
-    error: str = ""
+from toolkit.workspace.job import Job, Kind
 
 
 @dataclass(frozen=True)
@@ -72,7 +51,7 @@ class Lab:
 
     @property
     def is_working(self) -> bool:
-        return self.job is not None and self.job.state == "working"
+        return self.job is not None and self.job.is_working
 
     @property
     def can_resume(self) -> bool:
@@ -80,91 +59,63 @@ class Lab:
 
     def router(self, *, fresh: bool = False) -> Router:
         """A run that asks afresh and is resumed keeps the replies that it has already had."""
-        since = self.job.since if self.job and self.can_resume else 0.0
+        since = self.job.router.since if self.job and self.can_resume else 0.0
         return Router(self._routes, since=(since or time.time()) if fresh else 0.0)
 
     def stop(self) -> None:
         if self.job:
-            self.job.stop.request()
+            self.job.stop()
 
     def run_suite(self, suite: Suite, *setups: Setup, fresh: bool = False) -> None:
         """One saved run for each setup."""
 
-        def work(job: Job, router: Router) -> None:
-            def on_result(result: Result) -> None:
-                job.results.append(result)
-                done, total = len(job.results), len(suite.cases)
-                job.progress = Progress(t("labpage.job.cases", done=done, total=total), done / total)
-
+        def work(job: Job) -> None:
             for setup in setups:
-                job.results = []
-                self.runs.save(suite.run(setup, router, on_result))
+                self.runs.save(job.run_suite(suite, setup))
 
         self._start("suite", work, fresh=fresh)
 
     def draft(self, setup: Setup) -> None:
-        def work(job: Job, router: Router) -> None:
-            report = _counting(job, t("lab.cli.drafting"))
-            self.drafts = draft_cases(setup.model, setup.tools, self.cases.all(), router, report)
+        def work(job: Job) -> None:
+            report = job.counting(t("lab.cli.drafting"))
+            self.drafts = draft_cases(setup.model, setup.tools, self.cases.all(), job.router, report)
 
         self._start("draft", work)
 
     def explain(self, setup: Setup, prompt: str, tool: str | None, samples: int) -> None:
-        def work(job: Job, router: Router) -> None:
+        def work(job: Job) -> None:
             self.explanation = None
-            explainer = Explainer(setup, router, prompt, samples)
+            explainer = Explainer(setup, job.router, prompt, samples)
             odds = explainer.odds()
             name = next((n for n in (tool, odds.likeliest_tool) if n in setup.tools), None)
             self.explanation = Explanation(explainer, odds, name)
             if name:
-                heat_map = explainer.heat_map(name, odds, _counting(job, t("lab.explain.removing")))
+                heat_map = explainer.heat_map(name, odds, job.counting(t("lab.explain.removing")))
                 self.explanation = Explanation(explainer, odds, name, heat_map)
 
         self._start("explain", work)
 
     def tune(self, tuner: Tuner, cases: list[Case]) -> None:
-        def work(job: Job, router: Router) -> None:
+        def work(job: Job) -> None:
             self.review = None
-            found = _reporting(tuner, job, router).tune(cases)
+            found = _reporting(tuner, job).tune(cases)
             self.review = TuningReview(tuner, found, found)
 
         self._start("tune", work)
 
     def judge(self, review: TuningReview, accepted: Collection[str]) -> None:
-        def work(job: Job, router: Router) -> None:
-            judged = _reporting(review.tuner, job, router).judge(review.found, accepted)
+        def work(job: Job) -> None:
+            judged = _reporting(review.tuner, job).judge(review.found, accepted)
             self.review = replace(review, judged=judged)
 
         self._start("tune", work)
 
-    def _start(self, kind: Kind, work: Callable[[Job, Router], None], *, fresh: bool = False) -> None:
+    def _start(self, kind: Kind, work: Callable[[Job], None], *, fresh: bool = False) -> None:
         with self._lock:
             if self.is_working:
                 raise InputError(t("labpage.job.busy"))
-            router = self.router(fresh=fresh)
-            job = self.job = Job(kind, Progress(t("labpage.job.starting")), router.stop, router.since)
-
-        def prepare(model: Model) -> None:
-            before = job.progress
-            for event in preparation(model, job.stop):
-                job.progress = event if isinstance(event, Progress) else Progress(event.message)
-            job.progress = before
-
-        def guarded() -> None:
-            try:
-                work(job, replace(router, prepare=prepare))
-                job.state = "done"
-            except Stopped:
-                job.state = "stopped"
-            except Exception as error:  # Whatever it was, the page must not wait for ever.
-                job.error, job.state = str(error) or repr(error), "failed"
-
-        spawn(guarded)
+            self.job = Job(kind, self.router(fresh=fresh), work)
 
 
-def _counting(job: Job, stage: str) -> Callable[[int, int], None]:
-    return lambda done, total: setattr(job, "progress", Progress(stage, done / total))
-
-
-def _reporting(tuner: Tuner, job: Job, router: Router) -> Tuner:
-    return replace(tuner, router=router, on_progress=lambda progress: setattr(job, "progress", progress))
+def _reporting(tuner: Tuner, job: Job) -> Tuner:
+    return replace(tuner, router=job.router, on_progress=lambda progress: setattr(job, "progress", progress))

@@ -13,11 +13,11 @@ from toolkit.store.classroom import Student
 from toolkit.tools.builtin import builtin_tools
 from toolkit.tools.toolset import Toolset
 from toolkit.ui import session
+from toolkit.ui.lab.frame import job_progress
 from toolkit.ui.markup import code, plain
-from toolkit.workspace.classroom.challenge import MAX_DESCRIPTION_CHARS, Attempt, Challenge
+from toolkit.workspace.classroom.challenge import MAX_DESCRIPTION_CHARS, Challenge
 from toolkit.workspace.classroom.room import Classroom
-
-_POLL_SECONDS = 1.0
+from toolkit.workspace.job import Job
 
 
 def student_name(student: Student) -> str:
@@ -120,23 +120,14 @@ def _submission(room: Classroom, who: str, challenge: Challenge) -> None:
         st.button(t("classroom.score_again"), on_click=score)
 
 
-def _follow(attempt: Attempt | None) -> None:
-    @st.fragment(run_every=_POLL_SECONDS)
-    def progress(attempt: Attempt) -> None:
-        session.speak()
-        if not attempt.is_working:
-            st.rerun()
-        done = len(attempt.results)
-        st.progress(done / attempt.total, t("classroom.progress", done=done, total=attempt.total))
-
+def _follow(attempt: Job | None) -> None:
     if attempt and attempt.is_working:
-        progress(attempt)
-        st.button(t("chat.stop"), on_click=attempt.stop.request)
-    elif attempt and attempt.error:
-        st.error(plain(attempt.error))
+        job_progress(attempt, "stop-attempt")
+    elif attempt and attempt.state != "done":
+        st.error(plain(attempt.error or t("classroom.stopped")))
 
 
-def _visible_cases(challenge: Challenge, attempt: Attempt | None) -> None:
+def _visible_cases(challenge: Challenge, attempt: Job | None) -> None:
     results = {result.case.key: result for result in list(attempt.results)} if attempt else {}
     if results:
         correct = sum(result.is_correct for result in results.values())

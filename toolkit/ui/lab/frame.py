@@ -13,7 +13,8 @@ from toolkit.lab.cases import Case, for_tools
 from toolkit.ui import session
 from toolkit.ui.markup import plain
 from toolkit.ui.model_picker import engine_banner, model_picker
-from toolkit.workspace.lab import Kind, Lab
+from toolkit.workspace.job import Job, Kind
+from toolkit.workspace.lab import Lab
 from toolkit.workspace.workspace import Workspace
 
 _POLL_SECONDS = 0.5
@@ -50,7 +51,7 @@ class Bench:
 def open_bench(workspace: Workspace) -> Bench:
     lab = workspace.lab
     job = lab.job
-    bench = Bench(workspace, lab, job.kind if job and job.state == "working" else None)
+    bench = Bench(workspace, lab, job.kind if job and job.is_working else None)
     st.html(Path(__file__).with_name("lab.css"))
     with st.sidebar:
         model_picker(workspace)
@@ -75,17 +76,20 @@ def live(draw: Callable[[], object]) -> None:
     tick()
 
 
+def job_progress(job: Job, stop_key: str) -> None:
+    def progress() -> None:
+        if not job.is_working:
+            st.rerun()
+        st.progress(job.progress.fraction or 0.0, plain(job.progress.message))
+
+    live(progress)
+    st.button(t("chat.stop"), key=stop_key, icon=":material/stop_circle:", on_click=job.stop)
+
+
 def _job_status(bench: Bench) -> None:
     job = bench.lab.job
     if job and bench.is_busy:
-
-        def progress() -> None:
-            if job.state != "working":
-                st.rerun()
-            st.progress(job.progress.fraction or 0.0, plain(job.progress.message))
-
-        live(progress)
-        st.button(t("chat.stop"), key="lab-stop", icon=":material/stop_circle:", on_click=bench.lab.stop)
+        job_progress(job, "lab-stop")
     elif job and job.state == "failed":
         st.error(plain(job.error), icon=":material/error:")
     else:

@@ -8,16 +8,15 @@ from dataclasses import asdict, dataclass, replace
 from toolkit.agent.setup import Setup
 from toolkit.i18n import InputError, t
 from toolkit.lab.cases import Case, for_tools
-from toolkit.lab.router import Router, preparation
-from toolkit.lab.scoring import Result
+from toolkit.lab.router import Router
 from toolkit.lab.suite import Suite
 from toolkit.lab.tune import split, with_descriptions
 from toolkit.models.base import Model, ModelError
 from toolkit.store.classroom import ClassStore, Entry, Student
-from toolkit.tools.stop import Stop, Stopped, spawn
 from toolkit.tools.tool import JsonObject, Tool
 from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import estimate_tokens
+from toolkit.workspace.job import Job
 
 MAX_DESCRIPTION_CHARS = 500
 
@@ -51,45 +50,15 @@ class Standing:
     tokens: int
 
 
-class Attempt:
-    """Cases being routed in the background."""
-
-    def __init__(self, setup: Setup, cases: Sequence[Case], then: Callable[[int, float], object]) -> None:
-        """`then` gets the number correct and the seconds a case, unless a request failed."""
-        self.total = len(cases)
-        self.results: list[Result] = []
-        self.error: str | None = None
-        self.stop = Stop()
-        self._worker = spawn(lambda: self._work(setup, cases, then))
-
-    @property
-    def is_working(self) -> bool:
-        return self._worker.is_alive()
-
-    def _work(self, setup: Setup, cases: Sequence[Case], then: Callable[[int, float], object]) -> None:
-        try:
-            # Ahead of the clock: the model may have to be downloaded and loaded.
-            list(preparation(setup.model, self.stop))
-            started = time.monotonic()
-            Suite(cases).run(setup, Router(stop=self.stop), self.results.append)
-            self.error = next((result.error for result in self.results if result.outcome == "error"), None)
-            if self.error is None:
-                then(sum(each.is_correct for each in self.results), (time.monotonic() - started) / self.total)
-        except Stopped:
-            self.error = t("classroom.stopped")
-        except (ModelError, OSError) as error:
-            self.error = str(error)
-
-
 class Contest:
     """The class's one challenge, and the work going on in it."""
 
     def __init__(self, store: ClassStore) -> None:
         self._store = store
         self._lock = threading.RLock()
-        self.trial: Attempt | None = None
-        self.tries: dict[str, Attempt] = {}
-        self.scorings: dict[str, Attempt] = {}
+        self.trial: Job | None = None
+        self.tries: dict[str, Job] = {}
+        self.scorings: dict[str, Job] = {}
         self.challenge: Challenge | None = None
         if saved := store.rule("challenge", None):
             cases = {side: [Case(**case) for case in saved[side]] for side in ("visible", "hidden")}
@@ -104,7 +73,7 @@ class Contest:
         def keep(correct: int, seconds: float) -> None:
             self._set(replace(draft, baseline_correct=correct, seconds_a_case=seconds))
 
-        self.trial = Attempt(setup, hidden, keep)
+        self.trial = _attempt(setup, hidden, keep)
 
     def start(self) -> None:
         if self.challenge:
@@ -113,7 +82,7 @@ class Contest:
     def end(self) -> None:
         with self._lock:
             for attempt in filter(None, [self.trial, *self.tries.values(), *self.scorings.values()]):
-                attempt.stop.request()
+                attempt.stop()
             self.trial, self.tries, self.scorings = None, {}, {}
             self._store.clear_entries()
             self._set(None)
@@ -132,8 +101,8 @@ class Contest:
         with self._lock:
             challenge, entry = self._open_entry(who)
             if who in self.tries:
-                self.tries[who].stop.request()
-            self.tries[who] = Attempt(_setup(challenge, entry, model), challenge.visible, lambda *_: None)
+                self.tries[who].stop()
+            self.tries[who] = _attempt(_setup(challenge, entry, model), challenge.visible, lambda *_: None)
 
     def submit(self, who: str, model: Model) -> None:
         with self._lock:
@@ -153,7 +122,7 @@ class Contest:
                     self._store.save_entry(who, replace(entry, correct=correct))
 
             if not (running and running.is_working):
-                self.scorings[who] = Attempt(_setup(challenge, entry, model), challenge.hidden, keep)
+                self.scorings[who] = _attempt(_setup(challenge, entry, model), challenge.hidden, keep)
 
     def leaderboard(self) -> list[Standing]:
         """By hidden cases correct, then by fewest tokens."""
@@ -178,3 +147,18 @@ class Contest:
 
 def _setup(challenge: Challenge, entry: Entry, model: Model) -> Setup:
     return Setup(model, challenge.tools(entry.descriptions), challenge.system_prompt)
+
+
+def _attempt(setup: Setup, cases: Sequence[Case], then: Callable[[int, float], object]) -> Job:
+    """`then` gets the number correct and the seconds a case, unless a request failed."""
+
+    def work(job: Job) -> None:
+        # Ahead of the clock: the model may have to be downloaded and loaded.
+        job.prepare(setup.model)
+        started = time.monotonic()
+        results = job.run_suite(Suite(cases), setup).results
+        if error := next((result.error for result in results if result.error), None):
+            raise ModelError(error)
+        then(sum(result.is_correct for result in results), (time.monotonic() - started) / len(cases))
+
+    return Job("suite", Router(), work)
