@@ -86,8 +86,9 @@ def _last(finish, usage):
 
 
 class Scripted:
-    def __init__(self, script=("OK.",), *, models=("test",)):
+    def __init__(self, script=("OK.",), *, models=("test",), tls=None):
         self.script = script
+        self._tls = tls
         # Names for GET /models, or an `Answer`.
         self.models = models
         # The body, path and headers (in lower case) of each POST, in order of arrival.
@@ -100,7 +101,9 @@ class Scripted:
     def __enter__(self):
         self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.scripted = self
-        self.url = f"http://127.0.0.1:{self._server.server_address[1]}/v1"
+        if self._tls:
+            self._server.socket = self._tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"http{'s' if self._tls else ''}://127.0.0.1:{self._server.server_address[1]}/v1"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
         return self
 
