@@ -114,7 +114,6 @@ def test_uploads_are_checked(monkeypatch):
     ]:
         with pytest.raises(InputError, match=cause):
             check_upload(name, data)
-    assert check_upload("a.csv", b"x\n1").contents is uploads.Upload("a.csv", b"x\n1").contents
     monkeypatch.setattr(uploads, "MAX_UPLOAD_MB", 1)
     with pytest.raises(InputError, match="larger than 1 MB"):
         check_upload("a.csv", b"x" * 2**21)

@@ -127,3 +127,12 @@ def test_unusable_workbooks(monkeypatch):
     monkeypatch.setattr(workbook, "MAX_UNPACKED_MB", 0.001)
     with pytest.raises(InputError, match="unpacks"):
         read_rows(data, "t.xlsx")
+
+
+def test_excel_day_counts_are_dates_only_under_a_date_header():
+    text = "Order date,sales_to_date,n\n46028,46028,1\n46045.5,46045,2\n2026-02-01,46054,3\n"
+    assert records(text) == [
+        ["2026-01-06", 46028, 1],
+        ["2026-01-23 12:00:00", 46045, 2],
+        ["2026-02-01", 46054, 3],
+    ]

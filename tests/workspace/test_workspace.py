@@ -9,12 +9,14 @@ from tests.fakes import call as fake_call
 from tests.fakes import until
 from tests.scripted import Scripted, call
 from toolkit import Decision, ToolResult
+from toolkit.agent.transcript import transcript_json
 from toolkit.cli import main
 from toolkit.lab.replay import Variant
 from toolkit.models.choice import ModelChoice
 from toolkit.store import call_log
 from toolkit.store.database import Database, StoreError
 from toolkit.store.edits import saved_edits
+from toolkit.tools.builtin import uploads
 from toolkit.tools.environment import home
 from toolkit.tools.toolset import Edit
 from toolkit.workspace.host import Host
@@ -70,7 +72,7 @@ def approval(chat):
     return Decision(chat.turns[-1].open_steps[0].call.id, True)
 
 
-def test_everything_comes_back_after_a_restart(start, server):
+def test_everything_comes_back_after_a_restart(start, server, monkeypatch):
     server.script = [call("calculate", {"expression": "6*7"}), "42."]
     workspace = start()
     workspace.toolbox.edit("calculate", Edit("Sums."))
@@ -80,7 +82,9 @@ def test_everything_comes_back_after_a_restart(start, server):
     workspace.toolbox.add_definitions("more.json", b'[{"name": "lookup", "description": "Look up."}]')
     chat = asked(workspace)
 
+    monkeypatch.setattr(uploads, "build_database", None)  # A table is not parsed a second time.
     again = start()
+    assert again.toolbox.uploads["pets.csv"].contents == workspace.toolbox.uploads["pets.csv"].contents
     tools = again.setup().tools
     assert tools.version == workspace.setup().tools.version
     assert ("lookup" in tools, "get_weather" in tools) == (True, False)
@@ -165,6 +169,29 @@ def test_a_full_disk_fails_the_turn_before_a_side_effect_and_the_next_turn_works
     assert (tmp_path / "posted").read_text() == ""
     workspace.database.execute("PRAGMA max_page_count = 1000000")
     assert asked(workspace, chat=chat).turns[-1].answer == "Hello."
+
+
+def test_an_import_that_does_not_fit_the_disk_leaves_no_half_chat(start, server):
+    server.script = ["Short.", "long " * 20_000]
+    workspace = start()
+    chat = asked(workspace, chat=asked(workspace))
+    exported = transcript_json("Copy", chat.turns)
+    [(pages,)] = workspace.database.rows("PRAGMA page_count")
+    workspace.database.execute(f"PRAGMA max_page_count = {pages + 5}")
+    with pytest.raises(StoreError, match="disk is full"):
+        workspace.import_chat("copy.json", exported)
+    assert [summary.id for summary in workspace.chats.summaries()] == [chat.id]
+
+
+def test_past_turns_are_not_asked_again_for_tools_that_were_checked_before(start, server):
+    workspace = start()
+    chat = asked(workspace)
+    for description in ("One.", "Two.", "One."):
+        workspace.toolbox.edit("post", Edit(description))
+        workspace.reroutes.follow(workspace.setup())
+        workspace.reroutes.start(chat.turns, chat.turns, workspace.setup())
+        until(lambda: workspace.reroutes.outcome(chat.turns[0]) == [])
+    assert len(server.requests) == 3
 
 
 def test_a_typed_key_stays_with_its_address_and_is_never_written(start, server):

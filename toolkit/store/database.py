@@ -56,10 +56,14 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All of the block's statements take effect, or none."""
-        with self._using(), self._connection:
-            self._connection.execute("BEGIN IMMEDIATE")
-            yield
+        """All of the block's statements take effect, or none. A block within another is part of it."""
+        with self._using():
+            if self._connection.in_transaction:
+                yield
+                return
+            with self._connection:
+                self._connection.execute("BEGIN IMMEDIATE")
+                yield
 
     def close(self) -> None:
         with self._using():

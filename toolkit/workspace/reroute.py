@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
 
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
 from toolkit.lab.replay import is_outdated
+from toolkit.lab.router import Router
 from toolkit.models.base import ModelError
 from toolkit.tools.stop import Stop, Stopped, spawn
 
@@ -13,7 +15,8 @@ Outcome = list[str] | ModelError
 
 
 class RerouteCheck:
-    def __init__(self) -> None:
+    def __init__(self, router: Router) -> None:
+        self._router = router
         self._state: tuple[str, ...] = ()
         self._outcomes: dict[str, Outcome] = {}
         self._stop = Stop()
@@ -41,14 +44,16 @@ class RerouteCheck:
 
     def start(self, turns: Sequence[Turn], history: Sequence[Turn], setup: Setup) -> None:
         self._stop.request()
-        stop = self._stop = Stop()
+        self._stop = Stop()
+        router = replace(self._router, stop=self._stop)
         outcomes, self.was_stopped = self._outcomes, False
 
         def work() -> None:
             for turn in reversed(turns):
                 try:
                     request = setup.first_request(turn.prompt, history[: history.index(turn)])
-                    outcomes[turn.id] = [call.name for call in setup.model.route(request, stop).calls]
+                    route = router.route(setup.model, request, first_name_only=False)
+                    outcomes[turn.id] = [call.name for call in route.calls]
                 except ModelError as error:
                     outcomes[turn.id] = error
                 except Stopped:

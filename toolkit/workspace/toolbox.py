@@ -8,7 +8,7 @@ from toolkit.store.database import OWNER, Database
 from toolkit.store.edits import EditStore
 from toolkit.store.settings import SettingsStore
 from toolkit.store.uploads import UploadStore
-from toolkit.tools.builtin import BuiltinContext, Upload, builtin_tools, check_upload
+from toolkit.tools.builtin import BuiltinContext, builtin_tools, check_upload
 from toolkit.tools.sources import Source, combine, definition_source, mcp_url_source
 from toolkit.tools.text import decode_text
 from toolkit.tools.toolset import Edit, Toolset
@@ -30,7 +30,7 @@ class Toolbox:
         self.shared_sources = shared
         self._settings = settings
         self._upload_store = UploadStore(database, workspace)
-        self.uploads = {name: Upload(name, data) for name, data in self._upload_store.all().items()}
+        self.uploads = self._upload_store.all()
         saved = settings.current
         # Sources added in the browser, by label or address. Headers are not saved, as they hold secrets.
         self.own_sources: dict[str, Source] = {
@@ -88,11 +88,11 @@ class Toolbox:
         self._settings.change(groups={name: members for name, members in groups.items() if members})
 
     def upload(self, name: str, data: bytes) -> None:
-        total = len(data) + sum(len(upload.data) for kept, upload in self.uploads.items() if kept != name)
+        total = len(data) + sum(upload.size for kept, upload in self.uploads.items() if kept != name)
         if not self._is_owner and total > MAX_STUDENT_UPLOAD_MB * 2**20:
             raise InputError(t("classroom.uploads_full", limit=MAX_STUDENT_UPLOAD_MB))
         checked = check_upload(name, data)
-        self._upload_store.save(name, data)
+        self._upload_store.save(name, data, checked.contents)
         self.uploads = {**self.uploads, name: checked}
 
     def delete_upload(self, name: str) -> None:

@@ -43,8 +43,8 @@ class Workspace:
         self.chats = ChatStore(database, id)
         self.toolbox = Toolbox(database, id, self.settings, sources)
         self.models = models(self.settings)
-        self.reroutes = RerouteCheck()
         self.lab = Lab(database, id)
+        self.reroutes = RerouteCheck(self.lab.router())
         self.lessons = Lessons(ProgressStore(database, id))
         self._log = log
         self._open: dict[str, Chat] = {}
@@ -98,10 +98,11 @@ class Workspace:
         """Save an exported chat as a new one, and return its id."""
         title, turns = read_transcript(data, file_name)
         id = uuid.uuid4().hex
-        for turn in turns:
-            for event in turn.events:
-                self.chats.append(id, turn.id, event)
-        self.chats.rename(id, title)
+        with self.database.transaction():
+            for turn in turns:
+                for event in turn.events:
+                    self.chats.append(id, turn.id, event)
+            self.chats.rename(id, title)
         return id
 
     def delete_chat(self, chat_id: str) -> None:

@@ -1,9 +1,9 @@
 """The files that the tools may read: a user's uploads and the shipped samples."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property, partial
 from pathlib import Path, PurePath
 
 from toolkit.i18n import InputError, current_language, t
@@ -27,25 +27,20 @@ class Contents:
 
 @dataclass(frozen=True)
 class Upload:
-    """A file. It is parsed once, so keep the object for as long as the file is in use."""
-
-    name: str
-    data: bytes = field(repr=False)
+    size: int
+    read: Callable[[], Contents] = field(repr=False)
 
     @cached_property
     def contents(self) -> Contents:
-        return _parse(self.name, self.data)
+        return self.read()
 
 
 def check_upload(name: str, data: bytes) -> Upload:
     """The parsed upload, or an InputError that says why the file cannot be used."""
-    upload = Upload(name, data)
-    upload.contents  # noqa: B018
-    return upload
+    contents = _parse(name, data)
+    return Upload(len(data), lambda: contents)
 
 
-# The cache spares a second parse when a file is checked, saved and then loaded as a new object.
-@lru_cache(maxsize=2)
 def _parse(name: str, data: bytes) -> Contents:
     kind = PurePath(name).suffix.lower().removeprefix(".")
     if kind not in UPLOAD_TYPES:
@@ -75,4 +70,5 @@ def with_samples(uploads: Mapping[str, Upload]) -> dict[str, Upload]:
 @cache
 def _samples(language: str) -> dict[str, Upload]:
     folder = Path(__file__).parent / "samples" / language
-    return {name: Upload(name, (folder / name).read_bytes()) for name in ("daily_report.txt", "sales.csv")}
+    files = {name: (folder / name).read_bytes() for name in ("daily_report.txt", "sales.csv")}
+    return {name: Upload(len(data), partial(_parse, name, data)) for name, data in files.items()}

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import lru_cache
 
 Number = int | float
@@ -26,6 +26,7 @@ _DATE_AND_TIME = re.compile(
     r"(?P<date>.{6,24}?)(?:(?:T|,? +)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?P<second>:\d\d(?:\.\d+)?)?"
     r" ?(?P<half>[AaPp][Mm])?(?P<zone>Z|[-+]\d\d:?\d\d)?)?"
 )
+_SERIAL = re.compile(r"[2-5][0-9]{4}([.,][0-9]+)?")
 _ONE_WAY = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%d.%m.%Y", "%d-%b-%Y", "%d-%b-%y"),
     *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
@@ -88,6 +89,14 @@ def read_date(text: str) -> tuple[str | None, str | None]:
         time = f" {hour:02}:{found['minute']}{found['second'] or ':00'}{found['zone'] or ''}"
     day_first, month_first = _iso(found["date"], _DAY_FIRST), _iso(found["date"], _MONTH_FIRST)
     return day_first and day_first + time, month_first and month_first + time
+
+
+def read_serial_date(text: str) -> str | None:
+    """Excel's count of days, which is what a date becomes when it loses its format. From 1954 to 2064."""
+    if not _SERIAL.fullmatch(text):
+        return None
+    moment = datetime(1899, 12, 30) + timedelta(seconds=round(float(text.replace(",", ".")) * 86400))
+    return moment.isoformat(" ").removesuffix(" 00:00:00")
 
 
 @lru_cache(maxsize=20_000)

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from toolkit.i18n import InputError, t
-from toolkit.tools.tables.figures import currency_of, is_code, read_date, read_number
+from toolkit.tools.tables.figures import currency_of, is_code, read_date, read_number, read_serial_date
 from toolkit.tools.tables.sheets import Row, Sheet, distinct, place, stream_rows
 
 Kind = Literal["text", "integer", "real", "date"]
@@ -22,6 +22,8 @@ _MOSTLY = 0.6
 _MISSING = re.compile(r"|n/?a|n\.a\.|nan|null|none|nil|\\N|[-–—/?.]+|#[A-Z/0]+[!?]?|无|暂无", re.IGNORECASE)
 _TOTAL = re.compile(r"((grand |sub-?)?totals?|sum|合\s*计|总\s*计|小\s*计|汇总)[:：]?", re.IGNORECASE)
 _BRACKETED = re.compile(r"[(\[（]\D{1,12}[)\]）]")
+# Not "sales to date", which is an amount.
+_DATE_HEADER = re.compile(r"(^|(?<!\bto)(?<!_to)[ _-])date$|日期$", re.IGNORECASE)
 _YEAR = re.compile(r"(19|20)\d\d")
 # How exports keep Excel from dropping leading zeros: ="007" and '007.
 _GUARDED_DIGITS = r"""^(?:="([^"]*)"|'(\d+))$"""
@@ -130,7 +132,8 @@ def _figures(column: "pd.Series[str]") -> _Figures | None:
     spread = spread.iloc[:: max(1, len(spread) // _VALUES_SAMPLED)]
     sample = [text for text in spread if not _MISSING.fullmatch(text)]
     read: Callable[[str], tuple[Any, Any]]
-    for read in (read_number, read_date):
+    readers = (read_number, read_date)
+    for read in (_read_date_or_serial, *readers) if _DATE_HEADER.search(str(column.name)) else readers:
         if sample and sum(read(text) != (None, None) for text in sample) >= _MOSTLY * len(sample):
             readings = {text: read(text) for text in column.unique().tolist()}
             unread = [text for text, both in readings.items() if both == (None, None)]
@@ -139,8 +142,12 @@ def _figures(column: "pd.Series[str]") -> _Figures | None:
             remarks = [text for text in unread if not _MISSING.fullmatch(text)]
             if read is read_number and _holds_ids(readings, remarks):
                 return None
-            return _Figures(read is read_date, readings, remarks)
+            return _Figures(read is not read_number, readings, remarks)
     return None
+
+
+def _read_date_or_serial(text: str) -> tuple[str | None, str | None]:
+    return (serial, serial) if (serial := read_serial_date(text)) else read_date(text)
 
 
 def _holds_ids(readings: dict[str, Any], remarks: list[str]) -> bool:
