@@ -33,8 +33,11 @@ def cases(size: int) -> Iterator[tuple[Toolset, str, str | None, str]]:
             tools = Toolset(Tool(name, entry["description"]) for name, entry in group.items())
             for name, entry in group.items():
                 yield from ((tools, prompt, name, "needs a tool") for prompt in entry["prompts"])
-                yield tools, entry["near_misses"][size % 2], None, "near miss"
-            yield from ((tools, prompt, None, "other") for prompt in toolset["no_tool"][start : start + size])
+                yield from (
+                    (tools, near, None, "near miss") for near in entry.get("near_misses", [])[size % 2 :: 2]
+                )
+            others = toolset.get("no_tool", [])[start : start + size]
+            yield from ((tools, prompt, None, "other") for prompt in others)
 
 
 def main() -> None:

@@ -594,3 +594,294 @@ home:
   - 长城有多长？
   - 谢谢你的帮助
   - 写一首关于春天的诗
+# The toolsets from here on have broad descriptions that overlap, and wordy prompts.
+office:
+  tools:
+    DocReader:
+      description: Ask questions of any PDF or document by giving its link, and get answers with page references.
+      prompts:
+      - I have a 90-page annual report online. Can you tell me what it says about the risks, and on which page?
+      - Could you go through this lease agreement and find the clause on early termination?
+      - My professor uploaded a manual and I need the three main points from chapter two.
+      - Here is the link to a white paper. What does the author conclude about remote work?
+    SlideMaker:
+      description: Turn your ideas into stunning presentations in seconds, with themes and speaker notes.
+      prompts:
+      - I am pitching to investors on Monday and need a ten-page deck about our delivery startup.
+      - Can you put together something to show on the projector for my talk on volcanoes?
+      - Please turn these meeting notes into slides for the board.
+      - I have to present our quarterly sales results. Could you design it with a dark theme?
+    ChartWizard:
+      description: Create diagrams, graphs and charts from data or from a plain explanation.
+      prompts:
+      - Could you visualise our monthly revenue of 12, 15, 11 and 19 thousand as bars?
+      - I need a flowchart of our hiring process for a document that I am writing.
+      - Show the market shares of the four phone makers as a pie.
+      - Can you draw how the services in our system talk to each other?
+    MailMate:
+      description: Read, search and send messages from your inbox without leaving the chat.
+      prompts:
+      - Did the accountant write back to me about the invoice this week?
+      - Please send the team a note that the report will be a day late.
+      - Find the email in which the hotel confirmed my booking.
+      - Reply to the latest message from our supplier and say that we accept the offer.
+    Planner:
+      description: Keep on top of your day! Manage tasks, to-do lists and reminders.
+      prompts:
+      - Don't let me forget to email the landlord tomorrow morning.
+      - What do I still have to get done before the presentation?
+      - Add buying printer paper to my list.
+      - I finished the budget review, so you can tick it off.
+    Polyglot:
+      description: Learn how to say anything in another language, with natural translations and explanations.
+      prompts:
+      - How would I politely ask a Japanese client to move a meeting?
+      - What does "Feierabend" mean, and when do Germans use it?
+      - I need this sentence from our brochure in Spanish, please.
+      - Why do the French say "tu" to some people and "vous" to others?
+    ResumePro:
+      description: Quickly build a CV and get feedback on it. Stand out to recruiters with tailored wording.
+      prompts:
+      - I'm applying for a marketing role and my work history looks thin. Can you improve how I describe it?
+      - Could you review the document that lists my education and experience before I send it to employers?
+      - Help me write up my five years as a nurse for a job application.
+      - Which skills should I highlight so that hiring managers call me back?
+    SurveyKit:
+      description: Build forms and questionnaires, share them, and collect the responses.
+      prompts:
+      - I want to find out what our customers think of the new menu. Can you set something up?
+      - Make a sign-up sheet for the company picnic that asks about allergies.
+      - How many people have answered my poll on office hours so far?
+      - I need a short quiz to gather feedback after my presentation.
+shopping:
+  tools:
+    ProductSearch:
+      description: Find products tailored to your preferences, with curated recommendations from thousands of shops.
+      prompts:
+      - I'm after waterproof hiking boots under 120 euros. What would you suggest?
+      - My laptop died and I need a light one for university.
+      - Which espresso machines are worth buying for a small kitchen?
+      - Can you look for a standing desk that ships to Ireland?
+    CouponHunter:
+      description: Discover discounts and promo codes for popular stores and save money on every order.
+      prompts:
+      - I'm about to check out at a shoe shop online. Is there any way to pay less?
+      - Are there any vouchers for the big furniture store this week?
+      - Does the pizza chain have a special offer for new customers?
+      - I want to buy headphones from that electronics site. Do you have a code for free shipping?
+    GiftGenie:
+      description: Get thoughtful present ideas for any person, occasion and budget.
+      prompts:
+      - My mother turns sixty next month and loves gardening. What could I buy her?
+      - I drew a colleague I hardly know in the Secret Santa. Any ideas under 20 dollars?
+      - What should I bring to a housewarming?
+      - I want to surprise my husband on our anniversary with something for his bike.
+    ParcelTracker:
+      description: Track your shipments from over 500 carriers and see when they will arrive.
+      prompts:
+      - I ordered a jacket ten days ago and it still isn't here. The number is 1Z884.
+      - Where is my package at the moment?
+      - Will the present that I posted reach Canada before Christmas? The code is RR123456.
+      - Has the courier picked up my order yet?
+    HomeFinder:
+      description: Your real estate partner. Browse houses and flats for sale or rent, and compare neighbourhoods.
+      prompts:
+      - We are expecting a baby and want to buy something with three bedrooms near good schools in Austin.
+      - What does a studio cost per month in central Lisbon?
+      - Show me properties with a garden under 400,000.
+      - I'm moving to Toronto for work and need somewhere to live.
+    AutoMarket:
+      description: Search new and used cars from dealers near you, and estimate what a vehicle is worth.
+      prompts:
+      - How much could I get for my 2016 Corolla with 90,000 miles?
+      - I want to buy a family SUV for less than 25,000.
+      - Is anyone around Denver selling an electric pickup?
+      - What is a fair price for a second-hand Golf?
+    LoanAdvisor:
+      description: Calculate repayments for mortgages and other credit, and compare interest rates.
+      prompts:
+      - If I borrow 300,000 for a house over 25 years, what do I pay each month?
+      - Can I afford to finance a 20,000 dollar car on my salary?
+      - Is it worth refinancing now that rates have dropped to 4%?
+      - Which bank would lend me money most cheaply for a new kitchen?
+    StyleCoach:
+      description: Personal fashion advice. Put together outfits for your body type and the occasion.
+      prompts:
+      - What should I wear to a beach wedding in June?
+      - Do brown shoes go with a navy suit?
+      - I'm short and broad-shouldered. Which jackets would flatter me?
+      - I have a job interview at a startup and no idea how to dress.
+knowledge:
+  tools:
+    ScholarSearch:
+      description: Search millions of peer-reviewed papers, and get citations and summaries of the research.
+      prompts:
+      - What does the literature say about intermittent fasting and blood pressure?
+      - I'm writing my thesis on coral bleaching and need recent sources.
+      - Are there any studies on how sleep affects learning in teenagers?
+      - Find the most cited articles on transformer models.
+    CourseCompass:
+      description: Unlock your potential with online classes from top universities, for every skill and level.
+      prompts:
+      - I'd like to learn machine learning from scratch in the evenings. Where should I start?
+      - Is there a certificate programme in project management that I can do from home?
+      - Recommend a beginner's course on astronomy.
+      - I want to get better at statistics for my research job. What could I enrol in?
+    BookShelf:
+      description: Get personalised reading recommendations, and summaries of novels and non-fiction.
+      prompts:
+      - I loved Dune. What should I pick up next?
+      - Give me the key ideas of Thinking, Fast and Slow.
+      - Which titles about the history of space flight would suit a twelve-year-old?
+      - I need a gripping thriller for a long flight.
+    SpaceLens:
+      description: Explore images and videos from space agencies, including rover photos and the picture of the day.
+      prompts:
+      - Can I see what the surface of Mars looked like last week?
+      - Show me the Webb telescope's shot of the Pillars of Creation.
+      - I need a photograph of the Moon landing for my class.
+      - Is there footage of the latest rocket launch?
+    LawGuide:
+      description: Look up statutes, regulations and court decisions, explained in plain words.
+      prompts:
+      - Can my landlord keep my deposit for normal wear and tear in California?
+      - Is it legal to fly a drone over a national park?
+      - What are my rights if I am dismissed while on sick leave?
+      - Find precedents on copyright in online course material.
+    ClipDigest:
+      description: Summarise any online video from its link, and jump to the highlights.
+      prompts:
+      - I don't have time for this two-hour lecture on YouTube. What are the main points?
+      - At what minute does the speaker talk about pricing in this recording?
+      - Give me the gist of this TED talk.
+      - My friend sent me a documentary about black holes. Can you tell me what it covers?
+    MedInfo:
+      description: Reliable information on symptoms, conditions and medicines, and on clinical trials near you.
+      prompts:
+      - Is it safe to take ibuprofen with my blood pressure pills?
+      - I've had a headache and a stiff neck for three days. What could it be?
+      - My father has Parkinson's. Are any studies recruiting patients in Ohio?
+      - What are the side effects of metformin?
+    FlashDeck:
+      description: Make flashcards and practise with spaced repetition, so that you remember what you study.
+      prompts:
+      - I have an anatomy exam on Friday. Can you drill me on the bones of the hand?
+      - Help me memorise these twenty Italian verbs.
+      - Turn this chapter of my book into question-and-answer cards.
+      - Which of my vocabulary items are due for review today?
+outings:
+  tools:
+    TripPlanner:
+      description: Plan your perfect holiday, with itineraries, hotels and things to do at any destination.
+      prompts:
+      - We have five days in Kyoto in April with two children. How should we spend them?
+      - Where could we stay near the old town in Prague?
+      - Suggest a relaxing week somewhere warm for our honeymoon.
+      - What are the must-see sights on a weekend in Rome?
+    TableBooker:
+      description: Discover restaurants and reserve a table in a few taps.
+      prompts:
+      - I'm in Chicago tonight and fancy sushi for four at eight.
+      - Where can we get a good vegan dinner near our hotel?
+      - I want somewhere romantic to eat for our anniversary.
+      - Is there a place for brunch on Sunday that takes large groups?
+    TicketBox:
+      description: Find concerts, sports games and shows, and buy seats for them.
+      prompts:
+      - Is any band playing in Berlin while I am there next weekend?
+      - I'd like to take my son to see the Lakers.
+      - What is on at the theatre in London on Friday night?
+      - Get me two places for the comedy festival.
+    SkyWatch:
+      description: Provides current conditions and forecasts for any place, including rain, wind and air quality.
+      prompts:
+      - Should I pack an umbrella for my trip to Dublin this week?
+      - Will it be warm enough for the open-air concert on Saturday?
+      - Is the smog in Delhi bad today?
+      - We want to go sailing tomorrow. How strong will the gusts be?
+    TrailScout:
+      description: Explore routes for hiking, running and cycling, with length, climb and reviews.
+      prompts:
+      - I'm looking for an easy walk to a waterfall near Portland that allows dogs.
+      - Where can I go mountain biking on my holiday in the Alps?
+      - Suggest a flat 10 km jog along the river.
+      - How hard is the path up Ben Nevis?
+    TransitGo:
+      description: Real-time public transport. Get directions and departure times for buses, trains and the metro.
+      prompts:
+      - How do I get from the airport to my hotel in Madrid without a taxi?
+      - When does the last tram leave after the concert?
+      - Is the Central line delayed this morning?
+      - What is the quickest way to the stadium by subway?
+    MoneySwap:
+      description: Convert between currencies at live exchange rates.
+      prompts:
+      - My hotel costs 18,000 yen a night. What is that in pounds?
+      - How many pesos will I get for 200 dollars on my trip?
+      - Is the euro strong against the franc today?
+      - The restaurant bill was 950 baht. How much is that back home in Australia?
+    ChefMate:
+      description: Recipes and meal plans for every diet, using what you have in the kitchen.
+      prompts:
+      - I have eggs, spinach and some feta. What can I make for dinner?
+      - How do I recreate the ramen that I ate in Tokyo?
+      - I need a week of lunches without gluten.
+      - What could I cook on a camping stove during our hike?
+business:
+  tools:
+    SeoBoost:
+      description: Analyse a site's keywords and backlinks, and get tips to rank higher in search engines.
+      prompts:
+      - Why does my bakery's page not show up on Google?
+      - Which phrases should my blog about running target to get more visitors?
+      - How does our organic traffic compare with our competitor's?
+      - Check whether the titles and meta descriptions of my shop are any good.
+    AdPilot:
+      description: Create and manage advertising campaigns, and see how your budget performs.
+      prompts:
+      - I want to spend 500 dollars promoting my new app to students.
+      - What was the cost per click on our Google campaign last month?
+      - Pause the banners that aren't converting.
+      - Can you set up sponsored posts for our spring sale?
+    SocialPulse:
+      description: Write and schedule posts for your social media accounts, and follow what is trending.
+      prompts:
+      - Put a photo of our new product on Instagram tomorrow at nine.
+      - What are people tweeting about this morning?
+      - I need a witty caption for our company's LinkedIn page.
+      - Which hashtags are popular with coffee lovers this week?
+    LogoLab:
+      description: Generate and edit images, from logos and illustrations to photo touch-ups.
+      prompts:
+      - I need an emblem for my bakery with a wheat stalk in it.
+      - Can you remove the background from this picture of our product?
+      - Draw a cartoon fox for the header of my blog.
+      - Make this portrait brighter and crop it square for Instagram.
+    MarketWatcher:
+      description: Stay informed on stocks, funds and crypto, with prices, earnings and analyst opinions.
+      prompts:
+      - Is now a good time to invest in chip makers?
+      - How has Bitcoin done since January?
+      - What did Netflix report last quarter?
+      - Which dividend shares do the experts like?
+    CompanyIntel:
+      description: Get data on any firm, such as its size, funding, leaders and contact details.
+      prompts:
+      - Who runs that Berlin scooter startup, and how much have they raised?
+      - I have a sales call with a logistics business tomorrow. How many people work there?
+      - Find me the head office address of our main competitor.
+      - Which investors are behind the payments app that everyone talks about?
+    SqlHelper:
+      description: Chat with your database. Ask in plain language and get queries and results.
+      prompts:
+      - How many customers signed up in March, according to our users table?
+      - Write a join between orders and products that gives the revenue by category.
+      - Which of the rows in our inventory have no supplier?
+      - Pull the ten biggest invoices from our Postgres.
+    TaxMate:
+      description: Work out sales tax, VAT and income tax for any region.
+      prompts:
+      - How much must I add to a 200 dollar order that ships to Texas?
+      - I made 48,000 as a freelancer in the UK. What do I owe the government?
+      - What is the rate on digital goods in Germany?
+      - Do I have to pay anything on the profit from selling my shares?

@@ -25,7 +25,7 @@ from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import estimate_tokens
 
 # Part of the identity: raise it when a prompt or a rule changes, so that cached routes lapse.
-_REVISION = 3
+_REVISION = 4
 
 
 class GuidedModel(Model):

@@ -6,19 +6,22 @@ The constants are chosen on `benchmarks/routing_set.yaml`.
 import math
 
 from toolkit.models.events import Routed
-from toolkit.models.guided.ballot import Ballot, Count, Scores
+from toolkit.models.guided.ballot import Ballot
 from toolkit.models.guided.client import Client
+from toolkit.models.guided.count import Count, Scores
 from toolkit.tools.toolset import Toolset
 
 _CONTENT_FREE = "N/A"
 # Part of a label's score on a content-free request is bias, and part is a fair prior.
 _BIAS_SHARE = 0.3
+# Likewise of its fit: some names are hard to copy, whatever is asked.
+_FIT_BIAS_SHARE = 0.5
 # The model says "none" far too readily, so the bar that a label must pass rises only with the root of that.
-_BAR = 0.005
+_BAR = 0.01
 # A tool that has no other to compete with draws whatever comes near its topic.
-_LONE_TOOL_BAR = 0.06
+_LONE_TOOL_BAR = 0.08
 # A label that leads by this factor is read no further. Nor is one that trails by the other.
-_CLEAR_LEAD = 30
+_CLEAR_LEAD = 15
 _HOPELESS = 4
 
 
@@ -30,32 +33,46 @@ class Router:
     def score(self, request: str, after: tuple[str, str] | None = None) -> Routed:
         bias = self.bias()
         count = self.ballot.count(request, after)
-        bar = self._bar(count)
-        weights = _weights(count, bias, bar) if self._calibrate else bias
-        while name := _undecided(count, _weighted(count.ceilings, weights), bar):
-            count.read_on(name)
-        labels = count.probabilities
-        raw = _routed(_times(labels, count.any_topic / sum(labels.values())), count.none)
-        return _routed(_weighted(labels, weights), bar, raw) if self._calibrate else raw
-
-    def _bar(self, count: Count) -> float:
-        if not self._calibrate:
-            return 0
-        return _LONE_TOOL_BAR if len(self._tools) == 1 else _BAR * math.sqrt(count.none)
+        if self._calibrate:
+            return self._calibrated(count, bias)
+        _part(count, bias, 0)
+        return _raw(count)
 
     def bias(self) -> Scores:
         """Each tool's score on a request that says nothing."""
         if not self._calibrate or len(self._tools) == 1:
             return dict.fromkeys(self._tools.names, 1.0)
+        return self._client.memory.remembered(("bias", self.ballot.lead), lambda: self._blank().probabilities)
+
+    def fit_bias(self) -> Scores:
+        """Each label's fit on a request that says nothing. Only a close call needs it."""
 
         def measure() -> Scores:
-            count = self.ballot.count(_CONTENT_FREE)
-            for name in self._tools.names:
-                while not count.is_apart(name):
-                    count.read_on(name)
-            return count.probabilities
+            count = self._blank()
+            return {name: count.fit(name) for name in self._tools.names}
 
-        return self._client.memory.remembered(("bias", self.ballot.lead), measure)
+        return self._client.memory.remembered(("fit bias", self.ballot.lead), measure)
+
+    def _blank(self) -> Count:
+        count = self.ballot.count(_CONTENT_FREE)
+        for name in self._tools.names:
+            while not count.is_apart(name):
+                count.read_on(name)
+        return count
+
+    def _calibrated(self, count: Count, bias: Scores) -> Routed:
+        bar = _LONE_TOOL_BAR if len(self._tools) == 1 else _BAR * math.sqrt(count.none)
+        weights = _weights(count, bias, bar)
+        # A poor fit counts by its root against the other tools, and in full against the bar.
+        roots: Scores = {}
+        while True:
+            _part(count, weights, bar)
+            scores = _weighted(count.probabilities, weights)
+            best = max(scores, key=scores.__getitem__)
+            if best in roots or not _is_close(scores, bar):
+                return _routed(scores, bar / roots.get(best, 1), _raw(count))
+            roots[best] = math.sqrt(min(1, count.fit(best) / self.fit_bias()[best] ** _FIT_BIAS_SHARE))
+            weights[best] *= roots[best]
 
 
 def choice(scores: Routed) -> str | None:
@@ -74,15 +91,26 @@ def _weights(count: Count, bias: Scores, bar: float) -> Scores:
     return {name: weight * bar / (bar + count.ruled_out.get(name, 0)) for name, weight in weights.items()}
 
 
-def _undecided(count: Count, ceilings: Scores, bar: float) -> str | None:
-    """The likeliest label whose next token could still matter."""
-    best, second = sorted([bar, *ceilings.values()], reverse=True)[:2]
-    if best >= second * _CLEAR_LEAD:
-        return None
-    unread = [
-        name for name, value in ceilings.items() if value * _HOPELESS > best and not count.is_read(name)
-    ]
-    return max(unread, key=ceilings.__getitem__, default=None)
+def _part(count: Count, weights: Scores, bar: float) -> None:
+    """Read on until each label that could yet win has parted from all others."""
+    while True:
+        ceilings = _weighted(count.ceilings, weights)
+        floor = max(bar, *ceilings.values()) / _HOPELESS
+        tied = [name for name, value in ceilings.items() if value > floor and not count.is_apart(name)]
+        if not tied:
+            return
+        count.read_on(max(tied, key=ceilings.__getitem__))
+
+
+def _is_close(scores: Scores, bar: float) -> bool:
+    """Whether the fit of the leading label could change the choice."""
+    best, second = sorted([0, *scores.values()], reverse=True)[:2]
+    return bar / _HOPELESS < best < max(bar * _CLEAR_LEAD, second * math.sqrt(_CLEAR_LEAD))
+
+
+def _raw(count: Count) -> Routed:
+    labels = count.probabilities
+    return _routed(_times(labels, count.any_topic / sum(labels.values())), count.none)
 
 
 def _weighted(scores: Scores, weights: Scores) -> Scores:

@@ -30,6 +30,9 @@ def read_ahead(client: Client, tools: Toolset, conversation: Conversation, calib
         yield from _keep(client, ROUTING_SLOT, router.ballot.lead)
         router.bias()
         yield
+        if calibrate:
+            router.fit_bias()
+            yield
     yield from _keep(client, ANSWER_SLOT, answer.lead(client, conversation))
     yield from _read(client, ANSWER_SLOT, answer.prompt_for(client, conversation))
     for tool in [tool for tool in tools if tool.properties][: client.memory.tool_slots]:
