@@ -66,6 +66,11 @@ def test_an_unsure_clause_adds_no_call():
     assert planned(script) == (["tides"], [])
 
 
+def test_an_unsure_look_still_comes_before_an_action():
+    script = {"read and post": {"post": 0.9, "notes": 0.05}, "read": {"notes": 0.55}, "post": {"post": 1}}
+    assert planned(script) == (["notes"], ["post"])
+
+
 def test_no_tool():
     assert planned({"hello and goodbye": {"tides": 0.2}}) == ([], [])
 

@@ -46,7 +46,11 @@ def plan(router: Router, tools: Toolset, conversation: Conversation, *, first_na
     for part in parts:
         scores = router.score(part)
         name = choice(scores)
-        if name and (name == best or (name in others and scores.probabilities[name] >= _SHARE_OF_CLAUSE)):
+        if name is None or name not in {best, *others}:
+            continue
+        # A needless look does no harm, but an action without it is made up.
+        informs_action = tools[name].read_only and not tools[best].read_only
+        if name == best or informs_action or scores.probabilities[name] >= _SHARE_OF_CLAUSE:
             wanted.setdefault(name, (part, scores))
     if best not in wanted or len(wanted) == 1:
         return alone
