@@ -1,5 +1,6 @@
 import datetime
 import io
+import random
 
 import openpyxl
 import pytest
@@ -136,3 +137,31 @@ def test_excel_day_counts_are_dates_only_under_a_date_header():
         ["2026-01-23 12:00:00", 46045, 2],
         ["2026-02-01", 46054, 3],
     ]
+
+
+def test_cells_converted_at_once_read_as_they_do_one_by_one(monkeypatch):
+    chance = random.Random(1)
+    forms = [
+        lambda: str(chance.randint(-(10**15), 10**15)),
+        lambda: str(chance.randint(0, 99)),
+        lambda: f"{chance.uniform(-2000, 2000):.{chance.randint(1, 18)}f}",
+        lambda: f"2024-{chance.randint(1, 12):02}-{chance.randint(25, 31):02}",
+        lambda: f"2025-02-{chance.randint(20, 29)} 00:{chance.randint(10, 59)}:00",
+        lambda: chance.choice(["", "N/A", "absent", "007", "1.200", "2,5", "$3", "-0.0", "A17", "3/4/2025"]),
+    ]
+    tables = []
+    for _ in range(300):
+        mix = chance.choices(forms, k=2)
+        tables.append("a;b\n" + "".join(f"x;{chance.choices(mix, [5, 1])[0]()}\n" for _ in range(8)))
+
+    def outcome(table):
+        try:
+            return records(table)
+        except InputError as error:
+            return str(error)
+
+    quick = list(map(outcome, tables))
+    monkeypatch.setattr("toolkit.tools.tables.frames.PLAIN_NUMBERS", ())
+    monkeypatch.setattr("toolkit.tools.tables.frames.PLAIN_DATES", ())
+    assert quick == list(map(outcome, tables))
+    assert sum(isinstance(each, list) for each in quick) > 150

@@ -7,7 +7,18 @@ from functools import lru_cache
 
 Number = int | float
 
-_PLAIN_INTEGER = re.compile(r"-?[1-9][0-9]{0,14}|0")
+# Forms that any parser reads alike: counts, negative counts, and decimals that are not like 1.234.
+PLAIN_NUMBERS = (
+    r"(?:[1-9][0-9]{0,14}|0)",
+    r"-[1-9][0-9]{0,14}",
+    r"-?(?:(?:0|[1-9][0-9]{3,14})\.[0-9]{1,20}|[1-9][0-9]{0,2}\.(?:[0-9]{1,2}|[0-9]{4,20}))",
+)
+# Already in ISO order. A leap day is left to the calendar.
+PLAIN_DATES = (
+    r"[12][0-9]{3}-(?:(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"
+    r"|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)"
+    r"(?: (?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]+)?)?",
+)
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩元]|USD|EUR|GBP|CNY|RMB|CHF|JPY)"
 _DRESSED = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<unit>{_CURRENCY})? ?(?P<inner>[-(]?)"
@@ -42,8 +53,6 @@ def is_code(text: str) -> bool:
 
 def read_number(text: str) -> tuple[Number | None, Number | None]:
     """The value with a decimal point, and with a decimal comma."""
-    if _PLAIN_INTEGER.fullmatch(text):
-        return int(text), int(text)
     found = _dressed(text)
     if not found:
         return None, None

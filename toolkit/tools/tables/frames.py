@@ -1,7 +1,7 @@
 """Sheets as pandas frames, with numbers as numbers and dates in ISO order."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any, Literal
@@ -9,7 +9,15 @@ from typing import Any, Literal
 import pandas as pd
 
 from toolkit.i18n import InputError, t
-from toolkit.tools.tables.figures import currency_of, is_code, read_date, read_number, read_serial_date
+from toolkit.tools.tables.figures import (
+    PLAIN_DATES,
+    PLAIN_NUMBERS,
+    currency_of,
+    is_code,
+    read_date,
+    read_number,
+    read_serial_date,
+)
 from toolkit.tools.tables.sheets import Row, Sheet, distinct, place, stream_rows
 
 Kind = Literal["text", "integer", "real", "date"]
@@ -17,6 +25,12 @@ Kind = Literal["text", "integer", "real", "date"]
 _CELLS_AT_ONCE = 200_000
 _MAX_CELLS = 50_000_000
 _VALUES_SAMPLED = 200
+# Each kind's type, and the one through which text gets there quickest.
+_DTYPES: dict[Kind, tuple[Any, Any]] = {
+    "date": ("str", "str"),
+    "integer": ("Int64", "int64[pyarrow]"),
+    "real": ("float64", "float64[pyarrow]"),
+}
 # From this share of numbers or dates on, the other cells are remarks such as "absent".
 _MOSTLY = 0.6
 _MISSING = re.compile(r"|n/?a|n\.a\.|nan|null|none|nil|\\N|[-–—/?.]+|#[A-Z/0]+[!?]?|无|暂无", re.IGNORECASE)
@@ -42,7 +56,9 @@ class _Figures:
     """A column of numbers or dates."""
 
     is_date: bool
-    # Each distinct cell in its two readings, of which one may be None.
+    # The cells that are converted all at once.
+    is_plain: "pd.Series[bool]"
+    # Each other distinct cell, and one of each plain form, in its two readings, of which one may be None.
     readings: dict[str, tuple[Any, Any]]
     remarks: list[str]
 
@@ -65,13 +81,7 @@ def _typed(sheet: Sheet[Iterator[Row]], where: str) -> Frame:
         if found := figures.get(name):
             _require_one_meaning(column, found, where)
             way = _way(column, found, list(figures.values()), sheet.delimiter, where)
-            values = {text: both[way] for text, both in found.readings.items()}
-            kind: Kind = "date" if found.is_date else "real"
-            if all(isinstance(value, int) for value in values.values()):
-                kind = "integer"
-            dtype = {"date": "str", "integer": "Int64", "real": "float64"}[kind]
-            lookup = pd.Series(list(values.values()), index=list(values), dtype=dtype)
-            columns.append((name, kind, column.map(lookup)))
+            columns.append((name, *_converted(column, found, way)))
             if found.remarks:
                 columns.append((f"{name}_text", "text", column.where(column.isin(found.remarks))))
         else:
@@ -81,13 +91,29 @@ def _typed(sheet: Sheet[Iterator[Row]], where: str) -> Frame:
     return Frame(sheet.name, data, {name: kind for name, (_, kind, _) in zip(names, columns, strict=True)})
 
 
+def _converted(column: "pd.Series[str]", found: _Figures, way: int) -> tuple[Kind, "pd.Series[Any]"]:
+    values = {text: both[way] for text, both in found.readings.items()}
+    kind: Kind = "date" if found.is_date else "real"
+    if all(isinstance(value, int) for value in values.values()):
+        kind = "integer"
+    dtype, quick = _DTYPES[kind]
+    read = column[~found.is_plain].map(pd.Series(list(values.values()), index=list(values), dtype=dtype))
+    plain = column[found.is_plain].astype(quick)
+    return kind, pd.concat([read.astype(dtype), plain.astype(dtype)]).sort_index()
+
+
 def _text_frame(sheet: Sheet[Iterator[Row]], where: str) -> pd.DataFrame:
-    chunks = [pd.DataFrame(columns=sheet.header, index=pd.Index([], dtype=int), dtype="str")]
-    while rows := list(islice(sheet.rows, _CELLS_AT_ONCE // len(sheet.header))):
-        if len(chunks) * _CELLS_AT_ONCE > _MAX_CELLS:
+    width, chunks = len(sheet.header), list[pd.DataFrame]()
+    while not chunks or len(chunks[-1]):
+        # In flat lists, since rows that are kept whole keep the garbage collector busy.
+        lines, cells = list[int](), list[str]()
+        for row in islice(sheet.rows, _CELLS_AT_ONCE // width):
+            lines.append(row.line)
+            cells += row.cells
+        if cells and (len(chunks) + 1) * _CELLS_AT_ONCE > _MAX_CELLS:
             raise InputError(t("tables.too_many_cells", name=where, limit=_MAX_CELLS))
-        lines, cells = zip(*rows, strict=True)
-        chunks.append(pd.DataFrame(list(cells), index=list(lines), columns=sheet.header, dtype="str"))
+        columns = {name: cells[at::width] for at, name in enumerate(sheet.header)}
+        chunks.append(pd.DataFrame(columns, index=pd.Index(lines, dtype=int), dtype="str"))
     frame = pd.concat(chunks)
     for name in sheet.header:
         if frame[name].str.startswith(("=", "'")).any():
@@ -135,15 +161,27 @@ def _figures(column: "pd.Series[str]") -> _Figures | None:
     readers = (read_number, read_date)
     for read in (_read_date_or_serial, *readers) if _DATE_HEADER.search(str(column.name)) else readers:
         if sample and sum(read(text) != (None, None) for text in sample) >= _MOSTLY * len(sample):
-            readings = {text: read(text) for text in column.unique().tolist()}
+            is_plain, examples = _plain_cells(column, PLAIN_NUMBERS if read is read_number else PLAIN_DATES)
+            readings = {text: read(text) for text in column[examples | ~is_plain].unique().tolist()}
             unread = [text for text, both in readings.items() if both == (None, None)]
             for text in unread:
                 del readings[text]
             remarks = [text for text in unread if not _MISSING.fullmatch(text)]
             if read is read_number and _holds_ids(readings, remarks):
                 return None
-            return _Figures(read is not read_number, readings, remarks)
+            return _Figures(read is not read_number, is_plain, readings, remarks)
     return None
+
+
+def _plain_cells(
+    column: "pd.Series[str]", forms: Sequence[str]
+) -> tuple["pd.Series[bool]", "pd.Series[bool]"]:
+    """Which cells have one of these forms, and which is the first of its form."""
+    is_plain = is_first = pd.Series(False, column.index)
+    for form in forms:
+        matches = column.str.fullmatch(form)
+        is_plain, is_first = is_plain | matches, is_first | (matches & (matches.cumsum() == 1))
+    return is_plain, is_first
 
 
 def _read_date_or_serial(text: str) -> tuple[str | None, str | None]:
