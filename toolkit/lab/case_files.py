@@ -123,7 +123,7 @@ def _yaml_records(text: str, name: str) -> Iterator[tuple[int, object]]:
 
 def _json_records(text: str) -> Iterator[tuple[int, object]]:
     """One value on each line, or one for the whole file."""
-    lines = [(row, line) for row, line in enumerate(text.split("\n"), 1) if line.strip()]
+    lines = [(row, line) for row, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
     if len(lines) == 1 or (lines and not lines[0][1].rstrip().endswith("}")) or text.lstrip().startswith("["):
         document = _parsed(text, 1)
         yield from _listed([document] if isinstance(document, dict) and "cases" not in document else document)

@@ -2,18 +2,29 @@
 
 import io
 import os
+import re
 from pathlib import Path
+
+from toolkit.i18n import InputError, t
 
 
 def load_environment() -> None:
     """Read `.env` in the working folder. Variables that are already set win."""
     path = Path(".env")
-    if path.is_file():
-        from dotenv import load_dotenv
+    if not path.is_file():
+        return
+    from dotenv import dotenv_values
 
-        from toolkit.tools.text import decode_text
+    from toolkit.tools.text import decode_text
 
-        load_dotenv(stream=io.StringIO(decode_text(path.read_bytes(), path.name), newline=None))
+    text = io.StringIO(decode_text(path.read_bytes(), path.name), newline=None)
+    for name, value in dotenv_values(stream=text).items():
+        # A Chinese keyboard types ＝ for =. The rest of the line may be a key, so it is not shown.
+        if mistyped := re.match(r"(\w+)([＝：])", name):
+            raise InputError(t("tools.bad_env_sign", name=mistyped[1], sign=mistyped[2]))
+        if value is not None:
+            os.environ.setdefault(name, value)
+            os.environ.setdefault(name.upper(), value)
 
 
 def home() -> Path:

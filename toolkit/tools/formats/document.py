@@ -27,7 +27,7 @@ def read_documents(data: bytes, name: str) -> list[Any]:
     if fenced := _CODE_FENCE.fullmatch(text.strip()):
         text = fenced[1]
     # Broken JSON is not retried as YAML, which would read a comment as part of a key.
-    if text.lstrip().startswith(("{", "[")) and not name.lower().endswith((".yaml", ".yml")):
+    if text.lstrip().startswith(("{", "[", "//", "/*")) and not name.lower().endswith((".yaml", ".yml")):
         documents = _json_documents(text, name)
     else:
         from toolkit.tools.formats.yaml_text import yaml_documents
