@@ -11,7 +11,7 @@ from toolkit.agent.doctor_numbers import Sources, stated_numbers, with_small_num
 from toolkit.agent.turn import Step, Turn
 from toolkit.i18n import t
 from toolkit.tools.tool import ToolResult, to_json
-from toolkit.tools.words import words
+from toolkit.tools.words import one_line, words
 
 Check = Literal["chosen", "ran", "grounded"]
 State = Literal["passed", "failed", "skipped"]
@@ -106,7 +106,7 @@ def _in_step(step: Step) -> Finding | None:
         sizes = {"name": name, "sent": result.max_chars, "total": len(result.text)}
         return Finding("cut", sizes) if result.is_cut else None
     kind = result.cause or "error"
-    error = " ".join(result.text[:_MAX_ERROR_CHARS].split()) + "…" * (len(result.text) > _MAX_ERROR_CHARS)
+    error = one_line(result.text, _MAX_ERROR_CHARS)
     is_about_a_key = kind == "error" and _ABOUT_A_KEY.search(error)
     return Finding("tool_key" if is_about_a_key else kind, {"name": name, "error": error})
 

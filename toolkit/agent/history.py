@@ -9,7 +9,7 @@ from toolkit.agent.turn import Round, Turn
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.tools.tool import JsonObject, to_json
-from toolkit.tools.words import estimate_tokens
+from toolkit.tools.words import clipped, estimate_tokens
 
 _TOKENS_PER_MESSAGE = 6
 _SUMMARY_CHARS = 200
@@ -107,13 +107,12 @@ def _last_words(turn: Turn) -> str:
 def _passages_of(turn: Turn) -> tuple[_Passage, _Passage]:
     if turn not in _passages:
         whole = turn_messages(turn)
-        answer = _clip(whole[-1]["content"])
+        answer = clipped(whole[-1]["content"], _SUMMARY_CHARS)
         if used := dict.fromkeys(step.call.name for step in turn.steps if step.state == "done"):
             answer += " " + t("agent.summary_tools", names=", ".join(used))
-        summary = [{"role": "user", "content": _clip(turn.prompt)}, {"role": "assistant", "content": answer}]
+        summary = [
+            {"role": "user", "content": clipped(turn.prompt, _SUMMARY_CHARS)},
+            {"role": "assistant", "content": answer},
+        ]
         _passages[turn] = _Passage.of(whole), _Passage.of(summary)
     return _passages[turn]
-
-
-def _clip(text: str) -> str:
-    return text if len(text) <= _SUMMARY_CHARS else text[:_SUMMARY_CHARS] + "…"

@@ -14,6 +14,7 @@ from toolkit.tools.tool import ToolResult
 from toolkit.tools.toolset import Toolset
 
 DEFAULT_MAX_ROUNDS = 5
+MAX_ROUNDS = 50
 _MAX_REPLY_TOKENS = 4096
 
 

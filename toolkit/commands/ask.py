@@ -11,7 +11,7 @@ from typing import TextIO
 
 from toolkit.agent.agent import Agent, checked_prompt
 from toolkit.agent.events import Decision, Event, Offered, ToolFinished
-from toolkit.agent.setup import DEFAULT_MAX_ROUNDS
+from toolkit.agent.setup import DEFAULT_MAX_ROUNDS, MAX_ROUNDS
 from toolkit.agent.turn import Step, Turn
 from toolkit.commands import options
 from toolkit.commands.terminal import ProgressLines, show, show_json, tell
@@ -30,7 +30,10 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("prompt", metavar="PROMPT")
     parser.add_argument("--yes", action="store_true", help=t("cli.ask.yes"))
     parser.add_argument(
-        "--max-rounds", type=options.positive_int, default=DEFAULT_MAX_ROUNDS, help=t("cli.ask.max_rounds")
+        "--max-rounds",
+        type=options.whole_number(1, MAX_ROUNDS),
+        default=DEFAULT_MAX_ROUNDS,
+        help=t("cli.ask.max_rounds"),
     )
     options.add_tool_options(parser)
     options.add_model_options(parser)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from toolkit.agent.setup import Setup
 from toolkit.commands import lab_options, options
-from toolkit.commands.lab_options import whole_number
+from toolkit.commands.options import whole_number
 from toolkit.commands.terminal import ProgressLines, show, show_json, tell
 from toolkit.i18n import InputError, t
 from toolkit.lab import sentences

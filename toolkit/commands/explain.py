@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 
 from toolkit.agent.agent import checked_prompt
-from toolkit.commands import lab_options
+from toolkit.commands import lab_options, options
 from toolkit.commands.terminal import ProgressLines, show, show_json
 from toolkit.i18n import InputError, t
 from toolkit.lab import sentences
@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--tool", metavar="NAME", help=t("lab.cli.tool"))
     parser.add_argument(
         "--samples",
-        type=lab_options.whole_number(1, MAX_SAMPLES),
+        type=options.whole_number(1, MAX_SAMPLES),
         default=DEFAULT_SAMPLES,
         metavar="N",
         help=t("lab.cli.samples", samples=DEFAULT_SAMPLES),

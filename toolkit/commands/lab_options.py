@@ -1,8 +1,8 @@
 """What `eval`, `explain` and `tune` share."""
 
 import time
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterable, Iterator
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -21,19 +21,10 @@ from toolkit.tools.tool import JsonObject
 MAX_CONCURRENCY = 256
 
 
-def whole_number(least: int, most: int) -> Callable[[str], int]:
-    def parse(value: str) -> int:
-        if not value.isdecimal() or not least <= int(value) <= most:
-            raise ArgumentTypeError(t("lab.cli.count", least=least, most=most, value=value))
-        return int(value)
-
-    return parse
-
-
 def add_lab_options(parser: ArgumentParser) -> None:
     options.add_tool_options(parser)
     options.add_model_options(parser)
-    at_once = whole_number(1, MAX_CONCURRENCY)
+    at_once = options.whole_number(1, MAX_CONCURRENCY)
     parser.add_argument("--concurrency", type=at_once, metavar="N", help=t("lab.cli.concurrency"))
     parser.add_argument("--no-cache", action="store_true", help=t("lab.cli.no_cache"))
     options.add_json_option(parser)

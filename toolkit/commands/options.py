@@ -1,6 +1,7 @@
 """The options that several subcommands share, and what they stand for."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 
 from toolkit.i18n import t
 from toolkit.models.base import Model
@@ -8,10 +9,13 @@ from toolkit.models.choice import PROTOCOLS, ModelChoice
 from toolkit.tools.toolset import Toolset
 
 
-def positive_int(value: str) -> int:
-    if not value.isdecimal() or int(value) < 1:
-        raise ArgumentTypeError(t("cli.whole_number", value=value))
-    return int(value)
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def parse(value: str) -> int:
+        if not value.isdecimal() or not least <= int(value) <= most:
+            raise ArgumentTypeError(t("cli.whole_number", least=least, most=most, value=value))
+        return int(value)
+
+    return parse
 
 
 def add_tool_options(parser: ArgumentParser, *, edits: bool = True) -> None:

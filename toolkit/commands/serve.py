@@ -23,7 +23,7 @@ _DEFAULT_PORTS = range(8501, 8601)
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--port", type=options.positive_int, metavar="N", help=t("cli.serve.port"))
+    parser.add_argument("--port", type=options.whole_number(1, 65535), metavar="N", help=t("cli.serve.port"))
     parser.add_argument("--no-browser", action="store_true", help=t("cli.serve.no_browser"))
     parser.add_argument("--classroom", action="store_true", help=t("cli.serve.classroom"))
     parser.add_argument("--public-url", metavar="URL", help=t("cli.serve.public_url"))
@@ -59,8 +59,6 @@ def _app_script() -> Path:
 
 
 def _free_port(address: str, wanted: int | None) -> int:
-    if wanted and wanted > 65535:
-        raise InputError(t("cli.serve.bad_port", port=wanted))
     for port in [wanted] if wanted else _DEFAULT_PORTS:
         try:
             socket.create_server((address, port)).close()

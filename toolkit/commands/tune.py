@@ -23,7 +23,7 @@ def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("cases", metavar="CASES", help=t("lab.cli.cases"))
     add("--out", required=True, metavar="FILE", help=t("lab.cli.out"))
-    budget = lab_options.whole_number(1, MAX_BUDGET)
+    budget = options.whole_number(1, MAX_BUDGET)
     add(
         "--budget",
         type=budget,

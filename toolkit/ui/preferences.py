@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from toolkit.agent.setup import MAX_ROUNDS
 from toolkit.i18n import LANGUAGES, InputError, t
 from toolkit.models.choice import ModelChoice
 from toolkit.models.embedded import engine_for, is_embedded
@@ -11,8 +12,6 @@ from toolkit.store.settings import SettingsStore
 from toolkit.ui import session
 from toolkit.ui.markup import code
 from toolkit.workspace.models import Models
-
-_MAX_ROUNDS = 50
 
 
 def language(settings: SettingsStore) -> None:
@@ -27,7 +26,7 @@ def round_limit(settings: SettingsStore) -> None:
     options = session.bound(
         "rounds", settings.current.max_rounds, lambda new: settings.change(max_rounds=new)
     )
-    st.number_input(t("settings.rounds"), 1, _MAX_ROUNDS, help=t("settings.rounds_help"), **options)
+    st.number_input(t("settings.rounds"), 1, MAX_ROUNDS, help=t("settings.rounds_help"), **options)
 
 
 def always_allowed(settings: SettingsStore) -> None:
