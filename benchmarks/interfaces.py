@@ -1,8 +1,9 @@
 """Times the browser, the command line and the Python API, on small and large generated inputs.
 
-python -m benchmarks.interfaces [click] [step] [launch] [commands] [scale]
+python -m benchmarks.interfaces [click] [step] [launch] [commands] [scale] [lab] [restart]
 """
 
+import itertools
 import json
 import os
 import random
@@ -63,6 +64,23 @@ def tool_file(folder: Path, count: int) -> Path:
     ]
     path = folder / f"tools{count}.json"
     path.write_text(json.dumps(tools))
+    return path
+
+
+def case_file(folder: Path, count: int) -> Path:
+    chance, path = random.Random(count), folder / "cases.csv"
+    path.write_text("prompt,expected\n" + "".join(f"{sentence(chance, 8)},calculate\n" for _ in range(count)))
+    return path
+
+
+def table_file(folder: Path, megabytes: int) -> Path:
+    """Nearly every cell differs from all others, which is the slowest kind of table."""
+    chance, path = random.Random(megabytes), folder / "big.csv"
+    names = [sentence(chance, 2) for _ in range(1000)]
+    with path.open("w") as file:
+        file.write("id,name,amount\n")
+        for number in range(megabytes * 22_500):
+            file.write(f"{number},{' '.join(chance.choices(names, k=2))},{chance.uniform(0, 99999):.2f}\n")
     return path
 
 
@@ -166,11 +184,7 @@ def commands(_folder: Path) -> Iterator[Row]:
 
 def scale(folder: Path) -> Iterator[Row]:
     def cases(count: int) -> list[object]:
-        chance, path = random.Random(count), folder / "cases.csv"
-        path.write_text(
-            "prompt,expected\n" + "".join(f"{sentence(chance, 8)},calculate\n" for _ in range(count))
-        )
-        return [*TOOLGLASS, "eval", path, "--model", "word-match", "--json"]
+        return [*TOOLGLASS, "eval", case_file(folder, count), "--model", "word-match", "--json"]
 
     def tools(count: int) -> list[object]:
         return [*TOOLGLASS, "ask", "Find it", "--model", "word-match", "--tools", tool_file(folder, count)]
@@ -179,17 +193,12 @@ def scale(folder: Path) -> Iterator[Row]:
         return [*TOOLGLASS, "lint", "--tools", tool_file(folder, count)]
 
     def table(megabytes: int) -> list[object]:
-        chance, path = random.Random(megabytes), folder / "big.csv"
-        rows = [f"{n},{sentence(chance, 3)},{chance.uniform(0, 999):.2f}\n" for n in range(20_000)]
-        block = "".join(rows)
-        with path.open("w") as file:
-            file.writelines(["id,name,amount\n", *[block] * round(megabytes * 1e6 / len(block))])
         program = (
             "import pathlib, sys; from toolkit.tools.builtin import *;"
             "files = {'big.csv': check_upload('big.csv', pathlib.Path(sys.argv[1]).read_bytes())};"
             "builtin_tools(BuiltinContext(uploads=files))['query_data'](sql='SELECT sum(amount) FROM big')"
         )
-        return [sys.executable, "-c", program, path]
+        return [sys.executable, "-c", program, table_file(folder, megabytes)]
 
     for label, command, size in [
         ("`eval`: 10,000 cases against 1,000", cases, 1000),
@@ -202,8 +211,57 @@ def scale(folder: Path) -> Iterator[Row]:
         yield label, "12", figure
 
 
+def lab(folder: Path) -> Iterator[Row]:
+    seconds = []
+    with chromium() as browser:
+        for count in (1000, 10_000):
+            os.environ["TOOLGLASS_HOME"] = tempfile.mkdtemp(dir=folder)
+            with App("--model", "word-match") as app:
+                page = open_page(browser, f"{app.url}/lab")
+                page.get_by_role("button", name="Import").click()
+                marks = [time.perf_counter()]
+                page.locator("input[type=file]").set_input_files(case_file(folder, count))
+                page.get_by_test_id("stDataFrame").wait_for()
+                marks.append(time.perf_counter())
+                page.keyboard.press("Escape")
+                page.get_by_role("tab", name="Run").click()
+                page.locator(".st-key-run-suite button").click()
+                page.locator(".st-key-lab-results").get_by_role("textbox", name="Description").wait_for()
+                marks.append(time.perf_counter())
+                seconds.append([after - before for before, after in itertools.pairwise(marks)])
+                page.close()
+    for label, small, large in zip(("import", "run and show"), *seconds, strict=True):
+        yield f"Lab page, {label}: 10,000 cases against 1,000", "12", f"{large:.2f} s: {large / small:.1f}"
+
+
+def restart(folder: Path) -> Iterator[Row]:
+    seconds = []
+    with chromium() as browser:
+        for megabytes in (10, 100):
+            os.environ["TOOLGLASS_HOME"] = tempfile.mkdtemp(dir=folder)
+            path = table_file(folder, megabytes)
+            with App("--model", "word-match") as app:
+                page = open_page(browser, app.url)
+                page.get_by_text("Files").click()
+                started = time.perf_counter()
+                page.locator(".st-key-files input[type=file]").set_input_files(path)
+                page.locator(".st-key-files").get_by_role("button", name="Remove", exact=True).wait_for(
+                    timeout=0
+                )
+                uploaded = time.perf_counter() - started
+                page.close()
+            page, started = open_page(browser, "about:blank"), time.perf_counter()
+            with App("--model", "word-match") as app:
+                page.goto(app.url)
+                page.evaluate(PAINTED, ["[data-testid=stChatInputTextArea]:enabled", ""])
+                seconds.append([uploaded, time.perf_counter() - started])
+                page.close()
+    for label, small, large in zip(("upload", "launch with"), *seconds, strict=True):
+        yield f"Browser: {label} a 100 MB table against 10 MB", "12", f"{large:.2f} s: {large / small:.1f}"
+
+
 def main() -> None:
-    parts = {part.__name__: part for part in (commands, scale, launch, step, click)}
+    parts = {part.__name__: part for part in (commands, scale, launch, step, click, lab, restart)}
     print("| What | At most | Measured |\n|---|---|---|")
     for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
