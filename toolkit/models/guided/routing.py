@@ -42,20 +42,17 @@ class Router:
         """Each tool's score on a request that says nothing."""
         if not self._calibrate or len(self._tools) == 1:
             return dict.fromkeys(self._tools.names, 1.0)
-        return self._client.memory.remembered(("bias", self.ballot.lead), lambda: self._blank().probabilities)
+        key = ("bias", self.ballot.lead)
+        return self._client.memory.remembered(key, lambda: self._blank(self._tools.names).probabilities)
 
-    def fit_bias(self) -> Scores:
-        """Each label's fit on a request that says nothing. Only a close call needs it."""
+    def fit_bias(self, name: str) -> float:
+        """A label's fit on a request that says nothing. Only a close call needs it."""
+        key = ("fit bias", self.ballot.lead, name)
+        return self._client.memory.remembered(key, lambda: self._blank([name]).fit(name))
 
-        def measure() -> Scores:
-            count = self._blank()
-            return {name: count.fit(name) for name in self._tools.names}
-
-        return self._client.memory.remembered(("fit bias", self.ballot.lead), measure)
-
-    def _blank(self) -> Count:
+    def _blank(self, names: list[str]) -> Count:
         count = self.ballot.count(_CONTENT_FREE)
-        for name in self._tools.names:
+        for name in names:
             while not count.is_apart(name):
                 count.read_on(name)
         return count
@@ -71,7 +68,7 @@ class Router:
             best = max(scores, key=scores.__getitem__)
             if best in roots or not _is_close(scores, bar):
                 return _routed(scores, bar / roots.get(best, 1), _raw(count))
-            roots[best] = math.sqrt(min(1, count.fit(best) / self.fit_bias()[best] ** _FIT_BIAS_SHARE))
+            roots[best] = math.sqrt(min(1, count.fit(best) / self.fit_bias(best) ** _FIT_BIAS_SHARE))
             weights[best] *= roots[best]
 
 

@@ -30,8 +30,8 @@ def read_ahead(client: Client, tools: Toolset, conversation: Conversation, calib
         yield from _keep(client, ROUTING_SLOT, router.ballot.lead)
         router.bias()
         yield
-        if calibrate:
-            router.fit_bias()
+        for name in tools.names if calibrate else ():
+            router.fit_bias(name)
             yield
     yield from _keep(client, ANSWER_SLOT, answer.lead(client, conversation))
     yield from _read(client, ANSWER_SLOT, answer.prompt_for(client, conversation))
