@@ -87,7 +87,7 @@ class GuidedModel(Model):
             process = self.engine.process
             client = self.client(stop)
             try:
-                with self.background.paused():
+                with self.background.paused(stop):
                     reply = yield from self._calls(client, request.tools, conversation, first_name_only)
                     if with_answer and not reply.calls:
                         reply = yield from _answer(client, request.tools, conversation)

@@ -10,7 +10,7 @@ from toolkit.models.guided.client import GAP, Client
 from toolkit.models.guided.conversation import Conversation
 from toolkit.models.guided.memory import ANSWER_SLOT, ROUTING_SLOT, TOPIC_SLOT, tool_slot
 from toolkit.models.guided.routing import Router
-from toolkit.tools.stop import spawn
+from toolkit.tools.stop import Stop, spawn
 from toolkit.tools.toolset import Toolset
 
 # About a third of a second on two cores, which is the longest that a question waits for reading ahead.
@@ -62,6 +62,7 @@ class Background:
         self._changed = threading.Condition()
         self._job: Iterator[None] | None = None
         self._running = False
+        self._is_in_piece = False
         self._replies = 0
         self._quiet_from = 0.0
 
@@ -78,9 +79,12 @@ class Background:
             self._changed.wait_for(lambda: not self._running)
 
     @contextmanager
-    def paused(self) -> Iterator[None]:
+    def paused(self, stop: Stop) -> Iterator[None]:
         self._count_reply(1)
         try:
+            # Taking turns with a piece that has other tools would read both prompts again for each pass.
+            while self._is_in_piece:
+                stop.sleep(0.005)
             yield
         finally:
             self._count_reply(-1)
@@ -101,8 +105,9 @@ class Background:
 
     def _next_job(self) -> Iterator[None] | None:
         with self._changed:
+            self._is_in_piece = False
             while self._job and (self._replies or time.monotonic() < self._quiet_from):
                 self._changed.wait(None if self._replies else _QUIET_SECONDS)
-            self._running = self._job is not None
+            self._running = self._is_in_piece = self._job is not None
             self._changed.notify_all()
             return self._job
