@@ -29,6 +29,7 @@ def loaded(tmp_path, monkeypatch):
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.lower().encode(),
         f"My settings\n\n{CLEAN}".encode(),
+        f"我的配置：\n{CLEAN}".encode(),
     ],
 )
 def test_saved_forms_read_the_same(loaded, data):
@@ -43,3 +44,12 @@ def test_a_full_width_sign_is_named_and_the_key_is_not(loaded):
     with pytest.raises(InputError, match=r"“＝” after OPENAI_API_KEY\.") as refusal:
         loaded(CLEAN.replace("=", "＝").encode())
     assert "abc" not in str(refusal.value)
+
+
+def test_a_reference_reads_the_environment_first(loaded):
+    text = "SIZE=small\nOPENAI_API_KEY=abc\nOPENAI_MODEL_NAME=${SIZE}"
+    assert loaded(text.encode(), SIZE="large") == ("abc", "large")
+
+
+def test_the_exact_name_wins_over_another_letter_case(loaded):
+    assert loaded(f"openai_api_key=other\n{CLEAN}".encode()) == ("abc", "模型")

@@ -13,18 +13,19 @@ def load_environment() -> None:
     path = Path(".env")
     if not path.is_file():
         return
-    from dotenv import dotenv_values
+    from dotenv.main import DotEnv
 
     from toolkit.tools.text import decode_text
 
     text = io.StringIO(decode_text(path.read_bytes(), path.name), newline=None)
-    for name, value in dotenv_values(stream=text).items():
+    values = DotEnv(None, text, override=False).dict()
+    for name in values:
         # A Chinese keyboard types ＝ for =. The rest of the line may be a key, so it is not shown.
-        if mistyped := re.match(r"(\w+)([＝：])", name):
+        if mistyped := re.match(r"(\w+)([＝：])", name, re.ASCII):
             raise InputError(t("tools.bad_env_sign", name=mistyped[1], sign=mistyped[2]))
+    for name, value in ({name.upper(): value for name, value in values.items()} | values).items():
         if value is not None:
             os.environ.setdefault(name, value)
-            os.environ.setdefault(name.upper(), value)
 
 
 def home() -> Path:
