@@ -74,7 +74,7 @@ def case_file(folder: Path, count: int) -> Path:
 
 
 def table_file(folder: Path, megabytes: int) -> Path:
-    """Nearly every cell differs from all others, which is the slowest kind of table."""
+    """Nearly every cell differs from all others, so no reading can be reused."""
     chance, path = random.Random(megabytes), folder / "big.csv"
     names = [sentence(chance, 2) for _ in range(1000)]
     with path.open("w") as file:
