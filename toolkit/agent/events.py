@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
-from toolkit.models.events import ModelEvent
+from toolkit.models import events as model
+from toolkit.models.events import ModelEvent, Timed
 from toolkit.tools.tool import JsonObject, ToolResult
 
 
 @dataclass(frozen=True)
-class Asked:
+class Asked(Timed):
     prompt: str
 
 
@@ -27,7 +28,7 @@ class Offered:
 
 
 @dataclass(frozen=True)
-class RoundBegun:
+class RoundBegun(Timed):
     """A request goes to the model, with what had to give way for it to fit the window."""
 
     turns_summarised: int = 0
@@ -36,7 +37,7 @@ class RoundBegun:
 
 
 @dataclass(frozen=True)
-class Waiting:
+class Waiting(Timed):
     """A call needs the user: to approve it, or to type the result of a tool with no function."""
 
     call_id: str
@@ -44,7 +45,7 @@ class Waiting:
 
 
 @dataclass(frozen=True)
-class Decision:
+class Decision(Timed):
     """The user's answer to a waiting call."""
 
     call_id: str
@@ -56,19 +57,19 @@ class Decision:
 
 
 @dataclass(frozen=True)
-class ToolStarted:
+class ToolStarted(Timed):
     call_id: str
     read_only: bool
 
 
 @dataclass(frozen=True)
-class ToolFinished:
+class ToolFinished(Timed):
     call_id: str
     result: ToolResult
 
 
 @dataclass(frozen=True)
-class Finished:
+class Finished(Timed):
     status: Literal["done", "failed", "stopped"]
     error: str | None = None
     # A `ModelError` cause, or: user, rounds, repeating, interrupted.
@@ -77,7 +78,27 @@ class Finished:
 
 Event = ModelEvent | Asked | Offered | RoundBegun | Waiting | Decision | ToolStarted | ToolFinished | Finished
 
-_KINDS = {kind.__name__: kind for kind in get_args(Event)}
+# The names in databases and transcripts. They stay as they are when a class is renamed.
+_KINDS: dict[str, type[Event]] = {
+    "Asked": Asked,
+    "Offered": Offered,
+    "RoundBegun": RoundBegun,
+    "Waiting": Waiting,
+    "Decision": Decision,
+    "ToolStarted": ToolStarted,
+    "ToolFinished": ToolFinished,
+    "Finished": Finished,
+    "Progress": model.Progress,
+    "Notice": model.Notice,
+    "TextDelta": model.TextDelta,
+    "ReasoningDelta": model.ReasoningDelta,
+    "CallBegun": model.CallBegun,
+    "Retried": model.Retried,
+    "Routed": model.Routed,
+    "Exchange": model.Exchange,
+    "Reply": model.Reply,
+}
+_STORED_NAMES = {kind: name for name, kind in _KINDS.items()}
 
 
 @cache
@@ -88,10 +109,10 @@ def _adapter(kind: str) -> Any:
 
 
 def encode(event: Event) -> JsonObject:
-    kind = type(event).__name__
+    kind = _STORED_NAMES[type(event)]
     return {"kind": kind, **_adapter(kind).dump_python(event)}
 
 
 def decode(encoded: JsonObject) -> Event:
-    event: Event = _adapter(encoded["kind"]).validate_python(encoded)
+    event: Event = _adapter(encoded["kind"]).validate_python({"at": None, **encoded})
     return event

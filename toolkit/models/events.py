@@ -1,9 +1,16 @@
 """What a model reports while it answers one request."""
 
+import time
 from dataclasses import dataclass, field
 from typing import Any
 
 from toolkit.tools.tool import JsonObject, ToolCall
+
+
+@dataclass(frozen=True)
+class Timed:
+    # When it happened, in seconds since 1970. Events stored by version 1 have no time.
+    at: float | None = field(default_factory=time.time, kw_only=True, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -47,12 +54,15 @@ class Retried:
 
 @dataclass(frozen=True)
 class Routed:
-    """How likely each choice was. The probabilities and `no_tool` add up to 1."""
+    """How likely each choice was. The probabilities, `no_tool` and `ask` add up to 1."""
 
     probabilities: dict[str, float]
+    # After a result, this is the choice to answer now.
     no_tool: float
     # The scores before calibration, where there was any.
     raw: "Routed | None" = None
+    # The choice to ask the user for a missing value.
+    ask: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -72,7 +82,7 @@ class Usage:
 
 
 @dataclass(frozen=True)
-class Reply:
+class Reply(Timed):
     """The whole reply, always last. Its text and calls replace the deltas and begun calls."""
 
     text: str = ""
