@@ -11,15 +11,6 @@ from toolkit.models.events import Progress, Reply
 from toolkit.store.database import Database
 
 _TITLE_CHARS = 60
-_TABLES = """
-CREATE TABLE IF NOT EXISTS chats (
-    id TEXT PRIMARY KEY, workspace TEXT NOT NULL, title TEXT NOT NULL, updated REAL NOT NULL,
-    replay_of TEXT REFERENCES chats ON DELETE CASCADE);
-CREATE TABLE IF NOT EXISTS events (
-    id INTEGER PRIMARY KEY, chat TEXT NOT NULL REFERENCES chats ON DELETE CASCADE,
-    turn TEXT NOT NULL, kind TEXT NOT NULL, body TEXT NOT NULL);
-CREATE INDEX IF NOT EXISTS events_by_chat ON events (chat, turn);
-"""
 
 
 @dataclass(frozen=True)
@@ -30,7 +21,6 @@ class ChatSummary:
 
 class ChatStore:
     def __init__(self, database: Database, workspace: str) -> None:
-        database.declare(_TABLES)
         self._database = database
         self._workspace = workspace
 
@@ -80,4 +70,6 @@ class ChatStore:
         self._database.execute(sql, [title, chat_id, self._workspace])
 
     def delete(self, chat_id: str) -> None:
-        self._database.execute("DELETE FROM chats WHERE id = ? AND workspace = ?", [chat_id, self._workspace])
+        sql = "DELETE FROM chats WHERE id = ? AND workspace = ?"
+        with self._database.erasing():
+            self._database.execute(sql, [chat_id, self._workspace])

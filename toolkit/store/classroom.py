@@ -9,15 +9,6 @@ from typing import Any
 
 from toolkit.store.database import Database
 
-_TABLES = """
-CREATE TABLE IF NOT EXISTS students (
-    number INTEGER PRIMARY KEY, workspace TEXT NOT NULL UNIQUE, token_hash TEXT NOT NULL UNIQUE,
-    name TEXT NOT NULL DEFAULT '', requests INTEGER NOT NULL DEFAULT 0);
-CREATE TABLE IF NOT EXISTS class_rules (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS challenge_entries (
-    workspace TEXT PRIMARY KEY REFERENCES students (workspace) ON DELETE CASCADE,
-    descriptions TEXT NOT NULL, submitted INTEGER NOT NULL DEFAULT 0, correct INTEGER);
-"""
 _STUDENTS = "SELECT number, workspace, name, requests FROM students"
 
 
@@ -40,7 +31,6 @@ class Entry:
 
 class ClassStore:
     def __init__(self, database: Database) -> None:
-        database.declare(_TABLES)
         self._database = database
 
     def rule(self, name: str, default: Any) -> Any:
@@ -85,7 +75,7 @@ class ClassStore:
             "SELECT tables.name FROM sqlite_schema AS tables, pragma_table_info(tables.name) AS columns "
             "WHERE tables.type = 'table' AND columns.name = 'workspace'"
         )
-        with self._database.transaction():
+        with self._database.erasing():
             for (table,) in tables:
                 self._database.execute(f"DELETE FROM {table} WHERE workspace = ?", [workspace])
 
@@ -102,7 +92,8 @@ class ClassStore:
         )
 
     def clear_entries(self) -> None:
-        self._database.execute("DELETE FROM challenge_entries")
+        with self._database.erasing():
+            self._database.execute("DELETE FROM challenge_entries")
 
 
 def _hash(token: str) -> str:

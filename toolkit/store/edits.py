@@ -8,13 +8,6 @@ from toolkit.store.database import OWNER, Database
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Edit, Toolset
 
-_TABLES = """
-CREATE TABLE IF NOT EXISTS edits (
-    id INTEGER PRIMARY KEY, workspace TEXT NOT NULL, tool TEXT NOT NULL,
-    edit TEXT NOT NULL, base TEXT NOT NULL, saved REAL NOT NULL);
-CREATE INDEX IF NOT EXISTS edits_by_workspace ON edits (workspace);
-"""
-
 
 @dataclass(frozen=True)
 class Version:
@@ -29,7 +22,6 @@ class EditStore:
     """Edits go by the tool's name, so they follow a tool whose file moves."""
 
     def __init__(self, database: Database, workspace: str) -> None:
-        database.declare(_TABLES)
         self._database = database
         self._workspace = workspace
         self._versions: dict[str, list[Version]] = {}

@@ -6,18 +6,9 @@ import time
 from toolkit.store.database import Database
 from toolkit.tools.tool import JsonObject
 
-_TABLES = """
-CREATE TABLE IF NOT EXISTS lessons_done (
-    workspace TEXT NOT NULL, lesson TEXT NOT NULL, at REAL NOT NULL, PRIMARY KEY (workspace, lesson));
-CREATE TABLE IF NOT EXISTS lesson_runs (
-    workspace TEXT NOT NULL, experiment TEXT NOT NULL, body TEXT NOT NULL,
-    PRIMARY KEY (workspace, experiment));
-"""
-
 
 class ProgressStore:
     def __init__(self, database: Database, workspace: str) -> None:
-        database.declare(_TABLES)
         self._database = database
         self._workspace = workspace
 

@@ -8,15 +8,13 @@ from toolkit.agent.setup import DEFAULT_MAX_ROUNDS
 from toolkit.store.database import Database
 from toolkit.tools.tool import JsonObject
 
-_TABLES = """
-CREATE TABLE IF NOT EXISTS settings (
-    workspace TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (workspace, name));
-"""
-
 
 @dataclass(frozen=True)
 class Settings:
-    """None means the default, which may depend on the browser or the environment."""
+    """None means the default, which may depend on the browser or the environment.
+
+    Each field is stored under its own name, so renaming one takes a migration.
+    """
 
     language: str | None = None
     system_prompt: str | None = None
@@ -35,7 +33,6 @@ class Settings:
 
 class SettingsStore:
     def __init__(self, database: Database, workspace: str) -> None:
-        database.declare(_TABLES)
         self._database = database
         self._workspace = workspace
         rows = database.rows("SELECT name, value FROM settings WHERE workspace = ?", [workspace])

@@ -1,0 +1,16 @@
+"""The steps from the first released database to today's. A new database goes through them too.
+
+A step is a function of a `sqlite3.Connection`, in a file of its own. It runs in a transaction, with foreign
+keys off, so it never commits or calls `executescript`. It spells out the tables and JSON that it reads,
+since the classes that wrote them go on changing. A released step is never edited, moved or removed.
+"""
+
+from collections.abc import Callable
+from sqlite3 import Connection
+
+from toolkit.store.migrations.all_tables import create_all_tables
+
+# Each takes the file to the next version, starting from version 1.
+MIGRATIONS: list[Callable[[Connection], None]] = [
+    create_all_tables,
+]
