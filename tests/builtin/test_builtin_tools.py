@@ -5,7 +5,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from toolkit.i18n import LANGUAGES, InputError, speaking, t
+from toolkit import Agent
+from toolkit.i18n import LANGUAGES, InputError, speaking
 from toolkit.tools.builtin import BuiltinContext, builtin_tools, check_upload, query, uploads
 from toolkit.tools.execute import execute
 from toolkit.tools.tool import ToolCall
@@ -39,8 +40,8 @@ def test_listing_tools_and_reading_csv_rows_import_nothing_heavy():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_note_on_file_describes_the_sample(language):
     with speaking(language):
-        assert query.tables_note(uploads.with_samples({})) == query.tables_note({})
-        assert t("builtin.query_data.sample") in builtin_tools()["query_data"].note
+        [table] = uploads.with_samples({})["sales.csv"].contents.tables
+        assert uploads.sample_table().facts() == table.facts()
 
 
 @pytest.mark.parametrize(
@@ -66,7 +67,7 @@ def test_an_unknown_zone_is_not_guessed():
 
 def test_queries_join_uploads_and_the_sample():
     files = {"2026 Bosses.csv": "region;Full name\nNorth;Ann\n"}
-    sql = 'SELECT "Full name", SUM(revenue) AS total FROM sales JOIN table_2026_bosses USING (region);'
+    sql = 'SELECT "Full name", SUM(revenue) total FROM sales JOIN table_2026_bosses USING (region) GROUP BY 1'
     assert call("query_data", files, sql=sql).data == {"rows": [{"Full name": "Ann", "total": 2263.8}]}
 
 
@@ -79,10 +80,12 @@ def test_a_wrong_name_lists_the_right_ones(sql):
     "sql",
     [
         "DELETE FROM sales",
-        "CREATE TABLE t(a)",
-        "PRAGMA query_only = 0",
+        "CREATE TABLE t(a INT)",
+        "SET enable_external_access = true",
         "ATTACH '{}' AS a",
-        "VACUUM INTO '{}'",
+        "COPY sales TO '{}'",
+        "SELECT * FROM read_text('{}')",
+        "SELECT 1; SELECT 2",
         "",
     ],
 )
@@ -91,12 +94,65 @@ def test_only_reading_is_allowed(sql, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+ORDERS = """id,Status,地区,at_time
+1,Paid,华北,2026-01-31 14:00
+2,paid,华南,2026-01-30 09:00
+3,Due,华北,2026-02-01 09:00
+"""
+
+
+@pytest.mark.parametrize(
+    ("where", "ids"),
+    [
+        ("status = 'PAID'", [1, 2]),
+        ("地区 = '华北' AND o.status IN ('due', 'x')", [3]),
+        ('status = "due"', [3]),
+        ("status LIKE 'pa%'", [1, 2]),
+        ("status NOT LIKE 'pa%'", [3]),
+        ("o.at_time LIKE '2026-01%'", [1, 2]),
+        ("substr(at_time, 1, 7) = '2026-02'", [3]),
+        ("at_time BETWEEN '2026-01-01' AND '2026-01-31'", [1, 2]),
+        ("at_time = '2026-01-30'", [2]),
+        ("at_time <= '2026-01-31 10:00'", [2]),
+        ("id / 2 = 1.5", [3]),
+    ],
+)
+def test_filters_mean_what_they_say(where, ids):
+    result = call("query_data", {"o.csv": ORDERS}, sql=f"SELECT id FROM o WHERE {where} ORDER BY id")
+    assert result.data == {"rows": [{"id": each} for each in ids]}, result.error
+
+
+@pytest.mark.parametrize("selected", ["*", "SUM(units)", "COUNT(*)"])
+def test_no_match_is_said_with_the_real_values(selected):
+    note = call("query_data", sql=f"SELECT {selected} FROM sales WHERE product = 'Mice'").data["no_match"]
+    assert note.startswith("No rows match") and "Mouse" in note and "Keyboard" in note
+
+
+def test_a_true_zero_is_a_match():
+    assert call("query_data", sql="SELECT SUM(units * 0) AS n FROM sales").data == {"rows": [{"n": 0}]}
+
+
+@pytest.mark.parametrize("sql", ["SELECT SUM(region) FROM sales", "SELECT * FROM sales WHERE region > 1"])
+def test_arithmetic_on_text_is_an_error(sql):
+    assert "region text" in call("query_data", sql=sql).error
+
+
+def test_an_agent_takes_files(tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b\nx,7\n")
+    for tools in (None, [], builtin_tools()):
+        agent = Agent(tools, files=[path], model="word-match")
+        result = agent.execute_tool_call(ToolCall("query_data", {"sql": "SELECT b / 2 AS half FROM t"}))
+        assert result.data == {"rows": [{"half": 3.5}]}
+    with pytest.raises(InputError, match=r"gone\.csv cannot be opened"):
+        Agent(files=tmp_path / "gone.csv", model="word-match")
+
+
 def test_query_limits(monkeypatch):
-    data = call("query_data", sql=ENDLESS + "SELECT i FROM n").data
+    data = call("query_data", sql="SELECT * FROM range(1000000000)").data
     assert len(data["rows"]) == query.MAX_ROWS and "first 200" in data["cut"]
     monkeypatch.setattr(query, "MAX_MEMORY_MB", 8)
-    assert "memory" in call("query_data", sql=ENDLESS + "SELECT i, randomblob(9999) FROM n ORDER BY 2").error
-    monkeypatch.setattr(query, "MAX_SECONDS", 0.1)
+    assert "memory" in call("query_data", sql="SELECT list(range) FROM range(100000000)").error
+    monkeypatch.setattr(query, "MAX_SECONDS", 1)
     assert "stopped" in call("query_data", sql=ENDLESS + "SELECT COUNT(*) FROM n").error
 
 

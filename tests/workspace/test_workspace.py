@@ -82,7 +82,7 @@ def test_everything_comes_back_after_a_restart(start, server, monkeypatch):
     workspace.toolbox.add_definitions("more.json", b'[{"name": "lookup", "description": "Look up."}]')
     chat = asked(workspace)
 
-    monkeypatch.setattr(uploads, "build_database", None)  # A table is not parsed a second time.
+    monkeypatch.setattr(uploads, "_tables", None)  # A table is not parsed a second time.
     again = start()
     assert again.toolbox.uploads["pets.csv"].contents == workspace.toolbox.uploads["pets.csv"].contents
     tools = again.setup().tools

@@ -1,6 +1,7 @@
 """`Agent`: the loop, for Python programs."""
 
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import PurePath
 from typing import Any
 
 from toolkit.agent.events import Asked, Decision, Event, Finished
@@ -31,6 +32,7 @@ class Agent:
 
     Args:
         tools: Tools, or plain functions. The default is the built-in tools.
+        files: Tables and text files for `query_data` and `read_file`, which join the tools if need be.
         model: A model's name, as for `--model`. The default follows the environment and `.env`.
         approve: Decides on each call that has side effects. Without it, such a call pauses the turn.
     """
@@ -39,6 +41,7 @@ class Agent:
         self,
         tools: Iterable[Tool | Callable[..., Any]] | None = None,
         *,
+        files: Iterable[str | PurePath] | str | PurePath = (),
         model: str | Model | None = None,
         base_url: str | None = None,
         api_key: str | None = None,
@@ -47,10 +50,15 @@ class Agent:
         max_rounds: int = DEFAULT_MAX_ROUNDS,
         approve: Callable[[ToolCall], bool | Decision] | None = None,
     ) -> None:
+        toolset = _toolset(tools)
+        if files:
+            from toolkit.tools.builtin import with_files
+
+            toolset = with_files(toolset, [files] if isinstance(files, str | PurePath) else files)
         if not isinstance(model, Model):
             model = ModelChoice.resolve(model, base_url, protocol=protocol).open(api_key)
         instructions = default_system_prompt() if system_prompt is None else system_prompt
-        self.setup = Setup(model, _toolset(tools), instructions, max_rounds)
+        self.setup = Setup(model, toolset, instructions, max_rounds)
         self.approve = approve
         self.turns: list[Turn] = []
 

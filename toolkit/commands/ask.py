@@ -36,6 +36,7 @@ def configure(parser: ArgumentParser) -> None:
         help=t("cli.ask.max_rounds"),
     )
     options.add_tool_options(parser)
+    options.add_file_option(parser)
     options.add_model_options(parser)
     options.add_json_option(parser)
 
@@ -44,7 +45,7 @@ def run(args: Namespace) -> int:
     prompt = checked_prompt(args.prompt)
     terminal = sys.stdin if sys.stdin is not None and sys.stdin.isatty() else None
     with stdout_to_stderr():
-        model, tools = options.chosen_model(args), options.chosen_tools(args)
+        tools, model = options.chosen_tools(args), options.chosen_model(args)
         agent = Agent(
             tools,
             model=model,

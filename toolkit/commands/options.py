@@ -20,8 +20,13 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
 
 def add_tool_options(parser: ArgumentParser, *, edits: bool = True) -> None:
     parser.add_argument("--tools", action="append", default=[], metavar="SOURCE", help=t("cli.options.tools"))
+    parser.set_defaults(files=[])
     if edits:
         parser.add_argument("--edits", action="store_true", help=t("cli.options.edits"))
+
+
+def add_file_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--file", action="append", dest="files", metavar="F", help=t("cli.options.file"))
 
 
 def add_model_options(parser: ArgumentParser) -> None:
@@ -50,7 +55,12 @@ def source_tools(args: Namespace) -> Toolset:
     """The tools that `--tools` names, as their sources have them."""
     from toolkit.tools.sources import load_tools
 
-    return load_tools(args.tools or ["builtin"])
+    tools = load_tools(args.tools or ["builtin"])
+    if not args.files:
+        return tools
+    from toolkit.tools.builtin import with_files
+
+    return with_files(tools, args.files)
 
 
 def with_saved_edits(tools: Toolset, args: Namespace) -> Toolset:

@@ -1,12 +1,12 @@
 """Files that the user gave the tools, each with what was read from it, since a large table takes long."""
 
+import io
 import json
-from dataclasses import asdict
 from functools import partial
 
 from toolkit.store.database import Database
-from toolkit.tools.builtin import database as tables
-from toolkit.tools.builtin.uploads import Contents, Upload
+from toolkit.tools.builtin.uploads import Contents, Upload, check_upload
+from toolkit.tools.tables.table import Table
 
 _TABLES = """
 CREATE TABLE IF NOT EXISTS uploads (
@@ -22,20 +22,21 @@ class UploadStore:
         self._workspace = workspace
 
     def all(self) -> dict[str, Upload]:
-        sql = "SELECT name, length(data), contents, image FROM uploads WHERE workspace = ? ORDER BY rowid"
+        sql = "SELECT name, length(data) FROM uploads WHERE workspace = ? ORDER BY rowid"
         rows = self._database.rows(sql, [self._workspace])
-        return {name: Upload(size, partial(_contents, *read)) for name, size, *read in rows}
+        return {name: Upload(size, partial(self._contents, name)) for name, size in rows}
 
     def save(self, name: str, data: bytes, contents: Contents) -> None:
-        database = contents.database
-        described = [
-            contents.text,
-            contents.characters,
-            list(map(asdict, database.tables)) if database else [],
-        ]
+        described = {
+            "text": contents.text,
+            "characters": contents.characters,
+            "tables": [{**table.facts(), "bytes": len(table.image)} for table in contents.tables],
+        }
+        image = b"".join(table.image for table in contents.tables)
         self._database.execute(
-            "INSERT OR REPLACE INTO uploads VALUES (?, ?, ?, ?, ?)",
-            [self._workspace, name, json.dumps(described), database and database.image, data],
+            "INSERT INTO uploads VALUES (?1, ?2, ?3, ?4, ?5) "
+            "ON CONFLICT DO UPDATE SET contents = ?3, image = ?4, data = ?5",
+            [self._workspace, name, json.dumps(described), image, data],
         )
 
     def delete(self, name: str) -> None:
@@ -43,8 +44,17 @@ class UploadStore:
             "DELETE FROM uploads WHERE workspace = ? AND name = ?", [self._workspace, name]
         )
 
+    def _field(self, name: str, column: str) -> bytes:
+        sql = f"SELECT CAST({column} AS BLOB) FROM uploads WHERE workspace = ? AND name = ?"
+        value: bytes = self._database.rows(sql, [self._workspace, name])[0][0]
+        return value
 
-def _contents(described: str, image: bytes | None) -> Contents:
-    text, characters, listed = json.loads(described)
-    found = tuple(tables.Table(**table | {"columns": tuple(table["columns"])}) for table in listed)
-    return Contents(text, characters, tables.Database(found, image) if image else None)
+    def _contents(self, name: str) -> Contents:
+        described = json.loads(self._field(name, "contents"))
+        if isinstance(described, list):  # As version 0.1 read it.
+            data = self._field(name, "data")
+            self.save(name, data, contents := check_upload(name, data).contents)
+            return contents
+        images = io.BytesIO(self._field(name, "image"))
+        tables = [Table.from_facts(facts, images.read(facts["bytes"])) for facts in described["tables"]]
+        return Contents(described["text"], described["characters"], tuple(tables))

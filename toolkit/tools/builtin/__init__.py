@@ -1,23 +1,33 @@
 """The seven tools that Toolglass starts with. A tool's libraries are imported when it first runs."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import PurePath
 from typing import Any
 
-from toolkit.i18n import entry
+from toolkit.i18n import InputError, entry, t
 from toolkit.tools.builtin.calculator import calculate
 from toolkit.tools.builtin.clock import get_current_local_time
 from toolkit.tools.builtin.files import files_note, read_file
 from toolkit.tools.builtin.mail import mail_route, send_email
 from toolkit.tools.builtin.news import fetch_article
-from toolkit.tools.builtin.query import query_data, tables_note
-from toolkit.tools.builtin.uploads import MAX_UPLOAD_MB, UPLOAD_TYPES, Upload, check_upload
+from toolkit.tools.builtin.query import query_data
+from toolkit.tools.builtin.table_notes import tables_note
+from toolkit.tools.builtin.uploads import MAX_UPLOAD_MB, UPLOAD_TYPES, Upload, check_upload, read_uploads
 from toolkit.tools.builtin.weather import MAX_DAYS, get_weather
 from toolkit.tools.tool import JsonObject, Tool, fingerprint
 from toolkit.tools.toolset import Toolset
 
-__all__ = ["MAX_UPLOAD_MB", "UPLOAD_TYPES", "BuiltinContext", "Upload", "builtin_tools", "check_upload"]
+__all__ = [
+    "MAX_UPLOAD_MB",
+    "UPLOAD_TYPES",
+    "BuiltinContext",
+    "Upload",
+    "builtin_tools",
+    "check_upload",
+    "with_files",
+]
 
 _TEXT: JsonObject = {"type": "string"}
 
@@ -59,6 +69,18 @@ def builtin_tools(context: BuiltinContext | None = None) -> Toolset:
             ),
         ]
     )
+
+
+def with_files(tools: Toolset, paths: Iterable[str | PurePath]) -> Toolset:
+    """The tools, with `query_data` and `read_file` reading these files. Missing ones are added."""
+    found = {tool.name: tool for tool in tools}
+    readers = builtin_tools(BuiltinContext(uploads=read_uploads(paths))).only(["query_data", "read_file"])
+    for reader in readers:
+        present = found.get(reader.name, reader)
+        if getattr(present.function, "func", None) not in (query_data, read_file):
+            raise InputError(t("builtin.upload.name_taken", name=reader.name))
+        found[reader.name] = replace(present, function=reader.function, note=reader.note)
+    return Toolset(found.values())
 
 
 def _tool(

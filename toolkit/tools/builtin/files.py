@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import PurePath
 
 from toolkit.i18n import t
-from toolkit.tools.builtin.query import NamedTable, named_tables, run_query
+from toolkit.tools.builtin.query import run_query
+from toolkit.tools.builtin.table_names import NamedTable, named_tables
 from toolkit.tools.builtin.uploads import MAX_TEXT_CHARACTERS, Upload, with_samples
 from toolkit.tools.tool import JsonObject, ToolError
 

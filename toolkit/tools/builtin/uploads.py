@@ -1,13 +1,14 @@
 """The files that the tools may read: a user's uploads and the shipped samples."""
 
-from collections.abc import Callable, Mapping
+import json
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from pathlib import Path, PurePath
 
 from toolkit.i18n import InputError, current_language, t
-from toolkit.tools.builtin.database import Database, build_database
+from toolkit.tools.tables.table import Table
 from toolkit.tools.text import decode_text
 
 MAX_UPLOAD_MB = 120
@@ -15,6 +16,7 @@ MAX_TEXT_CHARACTERS = 100_000
 _WORKBOOK_TYPES = ("xlsx", "xlsm")
 _TABLE_TYPES = ("csv", "tsv", *_WORKBOOK_TYPES)
 UPLOAD_TYPES = (*_TABLE_TYPES, "txt", "md", "json", "log")
+_SAMPLES = Path(__file__).parent / "samples"
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Contents:
     # The start of a text file; None for a table.
     text: str | None = None
     characters: int = 0
-    database: Database | None = None
+    tables: tuple[Table, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,15 +52,37 @@ def _parse(name: str, data: bytes) -> Contents:
     if kind in _WORKBOOK_TYPES and not data.startswith((b"PK", b"\xd0\xcf")):
         raise InputError(t("tables.bad_workbook", name=name))
     if kind in _TABLE_TYPES:
-        return Contents(database=build_database(data, name))
-    text, database = decode_text(data, name), None
+        return Contents(tables=_tables(name, data))
+    text = decode_text(data, name)
+    tables: tuple[Table, ...] = ()
     if not text.strip():
         raise InputError(t("tables.empty", name=name))
     # Excel saves "Unicode text" as a table with tabs, named .txt.
     if kind == "txt" and text.count("\t") >= text.count("\n") > 1:
         with suppress(InputError):
-            database = build_database(data, name)
-    return Contents("\n".join(text[:MAX_TEXT_CHARACTERS].splitlines()).strip(), len(text), database)
+            tables = _tables(name, data)
+    return Contents("\n".join(text[:MAX_TEXT_CHARACTERS].splitlines()).strip(), len(text), tables)
+
+
+def _tables(name: str, data: bytes) -> tuple[Table, ...]:
+    from toolkit.tools.tables.reader import read_tables
+
+    return read_tables(data, name)
+
+
+def read_uploads(paths: Iterable[str | PurePath]) -> dict[str, Upload]:
+    """Files on disk, named as if they had been uploaded."""
+    uploads = {}
+    for path in dict.fromkeys(Path(path).expanduser() for path in paths):
+        if path.name in uploads:
+            raise InputError(t("builtin.upload.same_name", name=path.name))
+        try:
+            with path.open("rb") as file:
+                data = file.read(MAX_UPLOAD_MB * 2**20 + 1)
+        except OSError as error:
+            raise InputError(t("builtin.upload.unreadable", name=path, reason=error.strerror)) from error
+        uploads[path.name] = check_upload(path.name, data)
+    return uploads
 
 
 def with_samples(uploads: Mapping[str, Upload]) -> dict[str, Upload]:
@@ -67,8 +91,12 @@ def with_samples(uploads: Mapping[str, Upload]) -> dict[str, Upload]:
     return {**uploads, **{name: sample for name, sample in samples.items() if name not in uploads}}
 
 
+def sample_table() -> Table:
+    """The facts about the sample, which are on file so that listing the tools reads no table."""
+    return Table.from_facts(json.loads((_SAMPLES / current_language.get() / "sales.json").read_bytes()))
+
+
 @cache
 def _samples(language: str) -> dict[str, Upload]:
-    folder = Path(__file__).parent / "samples" / language
-    files = {name: (folder / name).read_bytes() for name in ("daily_report.txt", "sales.csv")}
+    files = {name: (_SAMPLES / language / name).read_bytes() for name in ("daily_report.txt", "sales.csv")}
     return {name: Upload(len(data), partial(_parse, name, data)) for name, data in files.items()}

@@ -1,0 +1,1 @@
+"""Running one query with DuckDB, in a process of its own so that its time and memory can be limited."""

@@ -1,0 +1,108 @@
+"""Reads a request from standard input, and writes the rows or the kind of error as JSON."""
+
+import json
+import marshal
+import math
+import sys
+from contextlib import suppress
+from decimal import Decimal
+from typing import Any
+
+import duckdb
+import pyarrow as pa  # type: ignore[import-untyped]
+
+from toolkit.tools.sql.statement import Statement, quoted
+
+_MAX_CELL_CHARACTERS = 1000
+_VALUES_NAMED = 10
+
+
+def _connect(request: dict[str, Any]) -> duckdb.DuckDBPyConnection:
+    connection = duckdb.connect(
+        config={
+            "temp_directory": "",
+            "memory_limit": f"{request['max_megabytes']}MiB",
+            "python_enable_replacements": False,
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+        }
+    )
+    for name, image in request.pop("tables").items():
+        connection.register(name, _Rows(pa.ipc.open_stream(image).read_all()))
+    connection.execute("SET enable_external_access = false; SET lock_configuration = true")
+    return connection
+
+
+class _Rows:
+    """Given a pyarrow table itself, DuckDB imports pandas, which takes longer than most queries."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.__arrow_c_stream__ = table.__arrow_c_stream__
+        self.__arrow_c_schema__ = table.schema.__arrow_c_schema__
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, float | Decimal):
+        if not math.isfinite(number := float(value)):
+            return None
+        # Without the noise of binary fractions.
+        return float(f"{number:.14g}") if abs(number) < 1e11 else number
+    if value is None or isinstance(value, int):
+        return value
+    text = str(value)
+    return text[:_MAX_CELL_CHARACTERS] + "…" * (len(text) > _MAX_CELL_CHARACTERS)
+
+
+def _real_values(connection: duckdb.DuckDBPyConnection, statement: Statement) -> dict[str, list[object]]:
+    """For each text column in a filter, its values that are most like the one asked for."""
+    found = {}
+    for table, column, asked in statement.text_filters():
+        name, literal = quoted(column), asked.lower().replace("'", "''")
+        rows = connection.execute(
+            f"SELECT {name} FROM {quoted(table)} WHERE {name} IS NOT NULL GROUP BY 1 ORDER BY "
+            f"jaro_winkler_similarity(lower({name}), '{literal}') DESC, 1 LIMIT {_VALUES_NAMED + 1}"
+        ).fetchall()
+        found[column] = [value[:80] for (value,) in rows[:_VALUES_NAMED]] + ["…"] * len(rows[_VALUES_NAMED:])
+    return found
+
+
+def _matches_nothing(connection: duckdb.DuckDBPyConnection, statement: Statement, rows: list[Any]) -> bool:
+    """An aggregate over no rows still gives one row, of NULL or 0."""
+    if len(rows) == 1 and not all(rows[0]):
+        with suppress(duckdb.Error):
+            return not connection.execute(statement.rows_read()).fetchone()
+    return not rows
+
+
+def _answer(request: dict[str, Any]) -> dict[str, Any]:
+    connection = _connect(request)
+    parsed = connection.extract_statements(request["sql"])
+    if [each.type for each in parsed] != [duckdb.StatementType.SELECT]:
+        return {"error": "not_a_query"}
+    statement = Statement(connection, request["sql"], request["kinds"])
+    cursor = connection.execute(statement.lenient())
+    columns = [column[0].replace("count_star()", "count(*)") for column in cursor.description]
+    rows = [list(map(_cell, row)) for row in cursor.fetchmany(request["max_rows"] + 1)]
+    reply: dict[str, Any] = {"columns": columns, "rows": rows}
+    if _matches_nothing(connection, statement, rows):
+        reply["real_values"] = _real_values(connection, statement)
+    return reply
+
+
+def main() -> None:
+    reply: dict[str, Any]
+    try:
+        reply = _answer(marshal.loads(sys.stdin.buffer.read()))
+    except (MemoryError, duckdb.OutOfMemoryException):
+        reply = {"error": "too_large"}
+    except duckdb.PermissionException:
+        reply = {"error": "not_a_query"}
+    except duckdb.Error as error:
+        # The later lines are candidates and a caret. The advice to cast would turn text into a wrong number.
+        detail = str(error).splitlines()[0].split(" You might need")[0].split(" - an explicit cast")[0]
+        reply = {"error": "failed", "detail": detail[:300].rstrip(".!")}
+    json.dump(reply, sys.stdout)
+
+
+if __name__ == "__main__":
+    main()
