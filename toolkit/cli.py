@@ -6,11 +6,26 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 from toolkit.commands.terminal import tell
 from toolkit.i18n import InputError, current_language, entry, language_of, t
 
 _INTERRUPTED = 130
+
+
+class _Once(argparse.Action):
+    """argparse keeps the last of a repeated option, and drops the others without a word."""
+
+    _is_given = False
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, args: argparse.Namespace, value: Any, option: str | None = None
+    ) -> None:
+        if self._is_given:
+            parser.error(t("cli.given_twice", option=option))
+        self._is_given = True
+        setattr(args, self.dest, value)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -27,6 +42,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         subparser = subparsers.add_parser(name, help=summary, description=summary)
         if name == words[0]:
             command = import_module(f"toolkit.commands.{name}")
+            subparser.register("action", None, _Once)
             command.configure(subparser)
     args = parser.parse_args(words)
 

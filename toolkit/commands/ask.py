@@ -37,6 +37,7 @@ def configure(parser: ArgumentParser) -> None:
     )
     options.add_tool_options(parser)
     options.add_file_option(parser)
+    options.add_system_option(parser)
     options.add_model_options(parser)
     options.add_json_option(parser)
 
@@ -45,10 +46,12 @@ def run(args: Namespace) -> int:
     prompt = checked_prompt(args.prompt)
     terminal = sys.stdin if sys.stdin is not None and sys.stdin.isatty() else None
     with stdout_to_stderr():
+        instructions = options.system_prompt(args)
         tools, model = options.chosen_tools(args), options.chosen_model(args)
         agent = Agent(
             tools,
             model=model,
+            system_prompt=instructions,
             max_rounds=args.max_rounds,
             approve=lambda call: _decide(call, tools[call.name], args.yes, terminal),
         )

@@ -1,11 +1,14 @@
 """The options that several subcommands share, and what they stand for."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
-from toolkit.i18n import t
+from toolkit.i18n import InputError, t
 from toolkit.models.base import Model
 from toolkit.models.choice import PROTOCOLS, ModelChoice
+from toolkit.tools.text import decode_text
 from toolkit.tools.toolset import Toolset
 
 
@@ -29,11 +32,17 @@ def add_file_option(parser: ArgumentParser) -> None:
     parser.add_argument("--file", action="append", dest="files", metavar="F", help=t("cli.options.file"))
 
 
-def add_model_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--model", metavar="NAME", help=t("cli.options.model"))
-    parser.add_argument("--base-url", metavar="URL", help=t("cli.options.base_url"))
-    parser.add_argument("--api-key-env", metavar="NAME", help=t("cli.options.api_key_env"))
-    parser.add_argument("--protocol", choices=PROTOCOLS, help=t("cli.options.protocol"))
+def add_system_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--system", type=Path, metavar="FILE", help=t("cli.options.system"))
+
+
+def add_model_options(parser: ArgumentParser, action: type[Action] | None = None) -> None:
+    """`action` is for a command that takes several models."""
+    add = partial(parser.add_argument, action=action) if action else parser.add_argument
+    add("--model", metavar="NAME", help=t("cli.options.model"))
+    add("--base-url", metavar="URL", help=t("cli.options.base_url"))
+    add("--api-key-env", metavar="NAME", help=t("cli.options.api_key_env"))
+    add("--protocol", choices=PROTOCOLS, help=t("cli.options.protocol"))
     parser.add_argument("--no-calibration", action="store_true", help=t("cli.options.no_calibration"))
 
 
@@ -49,6 +58,19 @@ def model_choice(args: Namespace) -> ModelChoice:
 
 def chosen_model(args: Namespace) -> Model:
     return model_choice(args).open()
+
+
+def system_prompt(args: Namespace) -> str:
+    """The text of `--system`, or else the default."""
+    from toolkit.agent.setup import default_system_prompt
+
+    if args.system is None:
+        return default_system_prompt()
+    try:
+        data = args.system.expanduser().read_bytes()
+    except OSError as error:
+        raise InputError(t("builtin.upload.unreadable", name=args.system, reason=error.strerror)) from error
+    return "\n".join(decode_text(data, args.system.name).splitlines()).strip()
 
 
 def source_tools(args: Namespace) -> Toolset:

@@ -8,16 +8,9 @@ from toolkit.store.database import Database
 from toolkit.tools.builtin.uploads import Contents, Upload, check_upload
 from toolkit.tools.tables.table import Table
 
-_TABLES = """
-CREATE TABLE IF NOT EXISTS uploads (
-    workspace TEXT NOT NULL, name TEXT NOT NULL, contents TEXT NOT NULL, image BLOB, data BLOB NOT NULL,
-    PRIMARY KEY (workspace, name));
-"""
-
 
 class UploadStore:
     def __init__(self, database: Database, workspace: str) -> None:
-        database.declare(_TABLES)
         self._database = database
         self._workspace = workspace
 
@@ -27,6 +20,10 @@ class UploadStore:
         return {name: Upload(size, partial(self._contents, name)) for name, size in rows}
 
     def save(self, name: str, data: bytes, contents: Contents) -> None:
+        with self._database.erasing() if name in self.all() else self._database.transaction():
+            self._write(name, data, contents)
+
+    def _write(self, name: str, data: bytes, contents: Contents) -> None:
         described = {
             "text": contents.text,
             "characters": contents.characters,
@@ -40,9 +37,10 @@ class UploadStore:
         )
 
     def delete(self, name: str) -> None:
-        self._database.execute(
-            "DELETE FROM uploads WHERE workspace = ? AND name = ?", [self._workspace, name]
-        )
+        with self._database.erasing():
+            self._database.execute(
+                "DELETE FROM uploads WHERE workspace = ? AND name = ?", [self._workspace, name]
+            )
 
     def _field(self, name: str, column: str) -> bytes:
         sql = f"SELECT CAST({column} AS BLOB) FROM uploads WHERE workspace = ? AND name = ?"
@@ -53,7 +51,7 @@ class UploadStore:
         described = json.loads(self._field(name, "contents"))
         if isinstance(described, list):  # As version 0.1 read it.
             data = self._field(name, "data")
-            self.save(name, data, contents := check_upload(name, data).contents)
+            self._write(name, data, contents := check_upload(name, data).contents)
             return contents
         images = io.BytesIO(self._field(name, "image"))
         tables = [Table.from_facts(facts, images.read(facts["bytes"])) for facts in described["tables"]]
