@@ -66,6 +66,10 @@ class ClassStore:
         sql = "UPDATE students SET requests = requests + 1 WHERE workspace = ? AND requests < ? RETURNING 1"
         return bool(self._database.rows(sql, [workspace, limit]))
 
+    def refund(self, workspace: str) -> None:
+        sql = "UPDATE students SET requests = max(requests - 1, 0) WHERE workspace = ?"
+        self._database.execute(sql, [workspace])
+
     def reset_requests(self) -> None:
         self._database.execute("UPDATE students SET requests = 0")
 

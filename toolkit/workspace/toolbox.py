@@ -52,7 +52,14 @@ class Toolbox:
         return self.originals().edited(self.edits.current())
 
     def enabled(self) -> Toolset:
-        return self.edited().without(set(self._settings.current.switched_off))
+        return self.edited().without(self.switched_off())
+
+    def switched_off(self) -> set[str]:
+        return set(self._settings.current.switched_off)
+
+    def badges(self) -> dict[str, str]:
+        """The key of the text to show beside each tool that has an edit."""
+        return dict.fromkeys(self.edits.current(), "sidebar.edited")
 
     def edit(self, name: str, change: Edit) -> None:
         """Change some of a tool's text, and keep its other edits."""
