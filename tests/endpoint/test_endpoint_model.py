@@ -10,6 +10,7 @@ import pytest
 from tests.scripted import Answer, Scripted, call, calls, chunk, error, raw, text
 from toolkit import Agent
 from toolkit.i18n import InputError
+from toolkit.models.base import ModelError
 from toolkit.models.choice import ModelChoice
 from toolkit.models.embedded import engine_for
 from toolkit.models.endpoint import retry, transport
@@ -142,6 +143,35 @@ def test_a_fault_is_named_and_the_next_turn_works(fault, said, monkeypatch):
             turn = chat.ask("Hi")
         assert said in turn.error and not turn.steps
         assert chat.ask("Again").answer == "Fine."
+
+
+@pytest.mark.parametrize("protocol", ["native", "prompted"])
+@pytest.mark.parametrize("finish", ["length", "content_filter", "error", None])
+def test_an_unfinished_answer_fails_and_its_text_is_kept(finish, protocol):
+    partial = "Use `sun` or [rain] and"
+    with Scripted([raw([chunk({"content": partial}), chunk(finish=finish)])]) as server:
+        chat = agent(server, protocol=protocol)
+        turn = chat.ask("Hi")
+        for first_name_only in (False, True):
+            with pytest.raises(ModelError, match="incomplete"):
+                chat.setup.model.route(
+                    chat.setup.first_request("Hi"), Stop(), first_name_only=first_name_only
+                )
+    assert (turn.status, turn.finished.cause, turn.answer) == ("failed", "cut_off", partial)
+
+
+@pytest.mark.parametrize("protocol", ["native", "prompted"])
+def test_a_plain_value_is_converted_without_another_round(protocol):
+    tool = Tool(
+        "count", "Count.", {"properties": {"n": {"type": "integer"}}}, lambda n: n + 1, read_only=True
+    )
+    asks = (
+        call("count", {"n": "50"}) if protocol == "native" else '{"tool": "count", "arguments": {"n": "50"}}'
+    )
+    with Scripted([asks, "Done."]) as server:
+        [step] = agent(server, [tool], protocol=protocol).ask("Hi").steps
+    assert (step.result.data, len(server.requests)) == (51, 2)
+    assert [str(each) for each in step.call.conversions] == ['Converted: n was sent as the text "50".']
 
 
 def test_a_window_refusal_makes_the_next_turn_fit():

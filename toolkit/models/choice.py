@@ -9,7 +9,7 @@ from toolkit.models.base import Model
 from toolkit.models.embedded import embedded_model, engine_for, is_embedded
 from toolkit.models.endpoint.address import checked_address, same_address
 from toolkit.models.endpoint.presets import OPENAI, PRESETS, key_variable_for, preset_at
-from toolkit.tools.environment import load_environment
+from toolkit.tools.environment import is_from_file, load_environment
 
 PROTOCOLS = ("native", "prompted", "guided")
 APIS = ("auto", "responses")
@@ -137,6 +137,9 @@ def _check_named_variable(name: str, url: str, *, is_address_named: bool) -> Non
         # What was given may be the key itself, by mistake.
         looks_like_a_name = name.isidentifier() and name.isupper()
         raise InputError(t("endpoint.unset_variable", name=name if looks_like_a_name else "***"))
-    is_a_presets = any(preset.key_env == name for preset in PRESETS)
-    if is_a_presets and not is_address_named and key_variable_for(url) != name:
+    if is_address_named or key_variable_for(url) == name:
+        return
+    if any(preset.key_env == name for preset in PRESETS):
         raise InputError(t("endpoint.variable_needs_address", name=name))
+    if is_from_file("OPENAI_BASE_URL") and not is_from_file(name):
+        raise InputError(t("endpoint.variable_from_shell", name=name))

@@ -11,6 +11,7 @@ from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.endpoint.model import EndpointModel
 from toolkit.models.events import CallBegun, ModelEvent, Reply, Retried, TextDelta, Usage
 from toolkit.models.json_text import argument_objects, find_objects, value_at
+from toolkit.tools.conversion import converted
 from toolkit.tools.execute import refusal
 from toolkit.tools.schema import plain_schema
 from toolkit.tools.stop import Stop
@@ -91,21 +92,26 @@ class PromptedModel(Model):
     ) -> Generator[ModelEvent, None, Reply]:
         """Stream the answer up to whatever may be a call."""
         held, is_begun = "", False
-        with closing(self._plain.reply(Request(messages, _NO_TOOLS), stop)) as events:
-            for event in events:
-                if isinstance(event, Reply):
-                    return event
-                if not isinstance(event, TextDelta) or not tools:
-                    yield event
-                    continue
-                opening = None if held else _MAY_OPEN_A_CALL.search(event.text)
-                shown = 0 if held else opening.start() if opening else len(event.text)
-                held += event.text[shown:]
-                if shown:
-                    yield TextDelta(event.text[:shown])
-                if not is_begun and '"' in event.text and (name := _named_tool(held, tools)):
-                    is_begun = True
-                    yield CallBegun(name)
+        try:
+            with closing(self._plain.reply(Request(messages, _NO_TOOLS), stop)) as events:
+                for event in events:
+                    if isinstance(event, Reply):
+                        return event
+                    if not isinstance(event, TextDelta) or not tools:
+                        yield event
+                        continue
+                    opening = None if held else _MAY_OPEN_A_CALL.search(event.text)
+                    shown = 0 if held else opening.start() if opening else len(event.text)
+                    held += event.text[shown:]
+                    if shown:
+                        yield TextDelta(event.text[:shown])
+                    if not is_begun and '"' in event.text and (name := _named_tool(held, tools)):
+                        is_begun = True
+                        yield CallBegun(name)
+        except ModelError:
+            if held and not _ATTEMPT.search(held):  # It was part of the answer, which the chat keeps.
+                yield TextDelta(held)
+            raise
         raise AssertionError("a reply ends in a Reply")
 
 
@@ -124,7 +130,7 @@ def read_reply(text: str, tools: Toolset) -> tuple[str, list[ToolCall], str | No
         if "tool" in found or (written and str(name) in tools):
             beside = {key: value for key, value in found.items() if key != "tool"}
             objects = argument_objects(written[0] if written else beside)
-            made = [ToolCall(str(name), each) for each in objects or []]
+            made = [converted(ToolCall(str(name), each), tools) for each in objects or []]
             for call in made or [ToolCall(str(name), {}, unparsed=to_json(written[0]))]:
                 calls.setdefault(call.signature, call)
             starts.append(start)

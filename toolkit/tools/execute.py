@@ -1,4 +1,4 @@
-"""Checking and running calls. Whatever goes wrong becomes a result, never an exception."""
+"""Checking and running calls. Whatever goes wrong becomes a result, and no result holds a secret."""
 
 import inspect
 import json
@@ -10,9 +10,11 @@ from functools import partial
 from typing import Any
 
 from toolkit.i18n import t
+from toolkit.tools.conversion import converted
+from toolkit.tools.masking import masked, masked_error
 from toolkit.tools.schema import argument_problems
 from toolkit.tools.stop import Stop, spawn
-from toolkit.tools.tool import JsonObject, Tool, ToolCall, ToolError, ToolResult, WithDownload
+from toolkit.tools.tool import JsonObject, Tool, ToolCall, ToolError, ToolResult, WithDownload, WithImages
 from toolkit.tools.toolset import Toolset
 
 _MAX_NAMES_LISTED = 30
@@ -34,6 +36,7 @@ def refusal(call: ToolCall, tools: Toolset) -> ToolResult | None:
 
 def execute(call: ToolCall, tools: Toolset) -> ToolResult:
     """Check one call and run it."""
+    call = converted(call, tools)
     return refusal(call, tools) or _run(tools[call.name], call.arguments, Stop())
 
 
@@ -65,7 +68,15 @@ def _run(tool: Tool, arguments: JsonObject, stop: Stop) -> ToolResult:
         result, is_final = _attempt(tool, arguments)
         if is_final or attempts > retries or stop.requested:
             seconds = time.perf_counter() - started
-            return replace(result, seconds=seconds, attempts=attempts, max_chars=tool.max_result_chars)
+            return replace(
+                _masked(result), seconds=seconds, attempts=attempts, max_chars=tool.max_result_chars
+            )
+
+
+def _masked(result: ToolResult) -> ToolResult:
+    error = result.error and masked_error(result.error)
+    download = result.download and replace(result.download, text=masked(result.download.text))
+    return replace(result, data=masked(result.data), error=error, download=download)
 
 
 def _attempt(tool: Tool, arguments: JsonObject) -> tuple[ToolResult, bool]:
@@ -104,8 +115,9 @@ def _success(value: Any) -> ToolResult:
     from pydantic_core import to_json
 
     data, download = (value.data, value.download) if isinstance(value, WithDownload) else (value, None)
+    data, images = (data.data, data.images) if isinstance(data, WithImages) else (data, ())
     encoded = to_json(data, inf_nan_mode="null", fallback=_plain)
-    return ToolResult(success=True, data=json.loads(encoded), download=download)
+    return ToolResult(success=True, data=json.loads(encoded), download=download, images=images)
 
 
 def _plain(value: Any) -> Any:

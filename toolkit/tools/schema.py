@@ -1,10 +1,18 @@
 """Checking arguments against a JSON Schema, and making a schema plain."""
 
-from typing import Any
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
 
 from toolkit.i18n import t
 from toolkit.tools.tool import JsonObject
 
+if TYPE_CHECKING:
+    from jsonschema import ValidationError
+
+_PATTERN_SECONDS = 1.0
 _MAX_PROBLEMS = 5
 _MAX_PROBLEM_CHARS = 300
 # References that each name the next twice would double the schema at every level.
@@ -15,19 +23,45 @@ _NAMED_SCHEMAS = {"properties", "patternProperties", "dependentSchemas"}
 
 def argument_problems(schema: JsonObject, arguments: JsonObject) -> list[str]:
     """Why the arguments do not fit the schema; empty when they do."""
-    from jsonschema import Draft202012Validator, validators
-    from referencing import Registry
-
-    # With an empty registry, a remote `$ref` is an error and not a download.
-    validator = validators.validator_for(schema, Draft202012Validator)(schema, registry=Registry())
-    try:
-        errors = list(validator.iter_errors(arguments))
-    except Exception as error:  # A broken schema fails in many ways, endless recursion among them.
-        return [t("tools.bad_schema", error=f"{type(error).__name__}: {error}"[:_MAX_PROBLEM_CHARS])]
     return [
         ": ".join(filter(None, [".".join(map(str, error.path)), error.message[-_MAX_PROBLEM_CHARS:]]))
-        for error in errors[:_MAX_PROBLEMS]
+        for error in schema_errors(schema, arguments)[:_MAX_PROBLEMS]
     ]
+
+
+def schema_errors(schema: JsonObject, arguments: JsonObject) -> list["ValidationError"]:
+    from jsonschema import Draft202012Validator, ValidationError, validators
+    from referencing import Registry
+
+    dialect = _with_javascript_patterns(validators.validator_for(schema, Draft202012Validator))
+    try:
+        # With an empty registry, a remote `$ref` is an error and not a download.
+        return list(dialect(schema, registry=Registry()).iter_errors(arguments))
+    except Exception as error:  # A broken schema fails in many ways, endless recursion among them.
+        cause = f"{type(error).__name__}: {error}"[: _MAX_PROBLEM_CHARS // 2]
+        return [ValidationError(t("tools.bad_schema", error=cause))]
+
+
+@cache
+def _with_javascript_patterns(dialect: Any) -> Any:
+    """Patterns are JavaScript's, which `re` reads only in part. Unreadable ones are left to the tool."""
+    from jsonschema import ValidationError, validators
+
+    def check_pattern(validator: Any, pattern: str, value: Any, _schema: Any) -> Iterator[ValidationError]:
+        import regex
+
+        with suppress(regex.error):
+            if isinstance(value, str) and not regex.search(pattern, value, timeout=_PATTERN_SECONDS):
+                yield ValidationError(f"{value!r} does not match {pattern!r}")
+
+    def check_if_readable(keyword: str, *arguments: Any) -> Iterator[ValidationError]:
+        with suppress(re.error):
+            yield from dialect.VALIDATORS[keyword](*arguments)
+
+    checks = {
+        name: partial(check_if_readable, name) for name in ("patternProperties", "additionalProperties")
+    }
+    return validators.extend(dialect, {"pattern": check_pattern, **checks})  # type: ignore[no-untyped-call]
 
 
 def plain_schema(schema: JsonObject, *, drop: frozenset[str] = frozenset()) -> JsonObject:

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
+from toolkit.i18n import t
+
 JsonObject = dict[str, Any]
 
 Cause = Literal[
@@ -60,6 +62,8 @@ class Tool:
     revision: str = ""
     # Fields of a definition file that have no place above, under the name of their format.
     extras: Mapping[str, JsonObject] = field(default_factory=dict)
+    # What its MCP server says about using its tools together. It joins the system prompt.
+    instructions: str = ""
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         """A decorated function stays callable."""
@@ -86,6 +90,18 @@ class Tool:
 
 
 @dataclass(frozen=True)
+class Conversion:
+    """An argument that the model wrote as text, or as null for "not given", and that was read as meant."""
+
+    path: str
+    written: str | None
+
+    def __str__(self) -> str:
+        key = "tools.left_out" if self.written is None else "tools.converted"
+        return t(key, path=self.path, written=to_json(self.written))
+
+
+@dataclass(frozen=True)
 class ToolCall:
     """A model's request. It is plain data: nothing has run."""
 
@@ -94,6 +110,8 @@ class ToolCall:
     id: str = field(default_factory=new_call_id)
     # The argument text, when it was not a JSON object. Such a call never runs.
     unparsed: str | None = None
+    # How the arguments differ from what the model wrote.
+    conversions: tuple[Conversion, ...] = ()
 
     @property
     def signature(self) -> str:
@@ -119,6 +137,22 @@ class WithDownload:
 
 
 @dataclass(frozen=True)
+class Image:
+    """A picture for the user. The model reads only that there is one."""
+
+    mime: str
+    base64: str
+
+
+@dataclass(frozen=True)
+class WithImages:
+    """Returned by a tool that has pictures for the user beside its data."""
+
+    data: Any
+    images: tuple[Image, ...]
+
+
+@dataclass(frozen=True)
 class ToolResult:
     success: bool
     data: Any = None
@@ -131,6 +165,7 @@ class ToolResult:
     download: Download | None = None
     # Taken from an earlier turn by a replay.
     reused: bool = False
+    images: tuple[Image, ...] = ()
 
     @classmethod
     def failure(cls, cause: Cause, error: str) -> "ToolResult":

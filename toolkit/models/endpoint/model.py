@@ -63,7 +63,7 @@ class EndpointModel(Model):
                         has_shown |= not isinstance(event, Progress)
                         has_answered |= isinstance(event, TextDelta)
                         yield event
-                *notices, reply = reading.conclude(self._maker, is_whole=transfer.is_whole)
+                *notices, reply = reading.conclude(self._maker)
                 break
             except (Refusal, Broken, ModelError) as error:
                 failure = error

@@ -11,6 +11,7 @@ from toolkit.models.endpoint.content import Content
 from toolkit.models.endpoint.offer import Offer
 from toolkit.models.events import ModelEvent, Notice, Reply, Usage
 from toolkit.models.json_text import argument_objects, mended, stops_midway
+from toolkit.tools.conversion import converted
 from toolkit.tools.tool import JsonObject, ToolCall
 
 _LIMIT = re.compile("length|max_.*tokens|context_window")
@@ -40,11 +41,11 @@ class Reading(ABC):
         if isinstance(prompt_tokens, int) and isinstance(completion_tokens, int):
             self.usage = Usage(prompt_tokens, completion_tokens)
 
-    def conclude(self, maker: str, *, is_whole: bool) -> Iterator[Notice | Reply]:
+    def conclude(self, maker: str) -> Iterator[Notice | Reply]:
         """The reply, whose state is kept under the name of its `maker`."""
         text, recovered = self.content.finish(recover=not self.drafts.all)
         drafts = [draft for draft in self.drafts.all if draft.name or draft.arguments] or recovered
-        flaw = self._flaw(is_whole)
+        flaw = self._flaw()
         if not text and not drafts:
             kind = ModelError if flaw in ("limit", "filter") else Unanswered
             key = "malformed" if "malformed" in self.finish.lower() else flaw or "plain"
@@ -52,19 +53,19 @@ class Reading(ABC):
         # vLLM reports the output limit as an ordinary end.
         if drafts and (flaw or stops_midway(drafts[-1].arguments)):
             raise ModelError(t(f"endpoint.cut.{flaw or 'midway'}", reason=self.finish), "cut_off")
-        if flaw or not self.finish:
-            yield Notice(t(f"endpoint.incomplete.{flaw or 'early'}", reason=self.finish))
+        if flaw:
+            raise ModelError(t(f"endpoint.incomplete.{flaw}", reason=self.finish), "cut_off")
         if recovered:
             yield Notice(t("endpoint.recovered"))
         calls, provided = self._calls(drafts)
         state = {maker: {"echo": self.echo, "calls": provided}} if self.echo or provided else {}
         yield Reply(mended(text), tuple(calls), mended(self.content.reasoning).strip(), self.usage, state)
 
-    def _flaw(self, is_whole: bool) -> str:
+    def _flaw(self) -> str:
         for flaw, pattern in (("limit", _LIMIT), ("filter", _FILTER), ("fault", _FAULT)):
             if pattern.search(self.finish.lower()):
                 return flaw
-        return "" if self.finish or is_whole else "early"
+        return "" if self.finish else "early"
 
     def _calls(self, drafts: list[Draft]) -> tuple[list[ToolCall], JsonObject]:
         calls: list[ToolCall] = []
@@ -72,7 +73,8 @@ class Reading(ABC):
         for draft in drafts:
             name, written = mended(self.offer.own_name(draft.name)), mended(draft.arguments)
             objects = argument_objects(written)
-            made = [ToolCall(name, each) for each in objects or []] or [ToolCall(name, {}, unparsed=written)]
+            made = [converted(ToolCall(name, each), self.offer.tools) for each in objects or []]
+            made = made or [ToolCall(name, {}, unparsed=written)]
             if own := {key: value for key, value in (("id", draft.id), ("extra", draft.extra)) if value}:
                 provided[made[0].id] = own
             calls += made

@@ -7,13 +7,13 @@ from collections import deque
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
 
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.endpoint.address import is_private
 from toolkit.models.endpoint.refusal import Broken, Refusal
 from toolkit.models.events import Exchange, Progress
+from toolkit.tools.masking import remember
 from toolkit.tools.stop import Stop, spawn
 from toolkit.tools.tool import JsonObject
 
@@ -31,9 +31,6 @@ _AFTER_FINISH_SECONDS = 2.0
 _AFTER_DONE_SECONDS = 0.1
 # An `Exchange` keeps this many chunks from each end of a stream.
 _KEPT_CHUNKS = 500
-# Shorter keys are placeholders such as "ollama", which may be words of an honest answer.
-_SHORTEST_SECRET = 8
-_SHORTEST_MASKED_IN_ERRORS = 4
 
 
 class Endpoint:
@@ -44,18 +41,12 @@ class Endpoint:
         self.has_key = bool(key)
         self.silence_seconds = PRIVATE_SILENCE_SECONDS if is_private(base_url) else SILENCE_SECONDS
         self._key = key
-        self._spellings = {key, quote(key, safe=""), json.dumps(key)[1:-1], key.replace("/", "\\/")}
+        self.masked = remember({"api_key": key})
         self.idle: list[Connection] = []
 
     def url(self, path: str = "") -> str:
         """For showing."""
         return self.masked(self.base_url.partition("?")[0] + path)
-
-    def masked(self, text: str, shortest: int = _SHORTEST_SECRET) -> str:
-        if len(self._key) >= shortest:
-            for spelling in self._spellings:
-                text = text.replace(spelling, "***")
-        return text
 
     def connection(self) -> "Connection":
         from toolkit.models.endpoint.connection import Connection
@@ -120,7 +111,7 @@ class Transfer:
                 return
             response = connection.send(self._path, None if self._body is None else self._sent.encode())
             if not response.is_success:
-                text = self._endpoint.masked(response.text, _SHORTEST_MASKED_IN_ERRORS)
+                text = self._endpoint.masked(response.text)
                 raise Refusal(_json_or_text(text), response.status_code, response.headers)
             size = 0
             for data in response.iter_bytes():
@@ -135,7 +126,7 @@ class Transfer:
 
     def _broken(self, error: Exception) -> Broken:
         cause = error.__cause__ if type(error).__module__.startswith("openai") and error.__cause__ else error
-        detail = self._endpoint.masked(str(cause) or type(cause).__name__, _SHORTEST_MASKED_IN_ERRORS)
+        detail = self._endpoint.masked(str(cause) or type(cause).__name__)
         return Broken(detail, was_connected=not type(cause).__name__.startswith(("Connect", "Invalid")))
 
     def _lines(self, stop: Stop) -> Iterator[bytes | Progress]:

@@ -5,21 +5,24 @@ import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import urlsplit
 
+from toolkit.i18n import InputError
+from toolkit.tools.formats.document import file_text, read_documents
+from toolkit.tools.formats.read import server_table
+from toolkit.tools.sources.mcp_variables import Variables
 from toolkit.tools.formats.message import SourceError
+from toolkit.tools.masking import remember
 from toolkit.tools.tool import JsonObject, fingerprint
 
-_VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")
-_SECRET_NAME = re.compile("key|token|secret|pass|auth|credential|cookie", re.IGNORECASE)
+_SERVER_TABLE = re.compile(r'"(mcpServers|servers)"\s*:')
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-# Masking anything shorter would garble ordinary words.
-_MIN_SECRET_CHARS = 6
 # Clients differ on whether `timeout` counts seconds or milliseconds.
 _MILLISECONDS_FROM = 1000
-_SHAPES: dict[str, Any] = {"command": str, "args": list, "env": dict, "cwd": str, "headers": dict}
+_SHAPES: dict[str, Any] = {"command": str, "args": list, "env": dict, "cwd": str, "headers": dict, "envFile": str}
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,17 +41,11 @@ class Server:
         folder = str(Path(self.cwd or ".").resolve()) if self.command else None
         return fingerprint([self.url, dict(self.headers), self.command, dict(self.env), folder])
 
-    def masked(self, text: str) -> str:
-        """The text without the keys that this server was given."""
-        address = urlsplit(self.url)
-        named = [*self.env.items(), *self.headers.items(), *parse_qsl(address.query)]
-        secrets = [value for name, value in named if _SECRET_NAME.search(name)]
-        # The token of "Bearer TOKEN" may be quoted alone.
-        secrets += [value.rpartition(" ")[2] for value in secrets] + [address.password or ""]
-        for secret in sorted(secrets, key=len, reverse=True):
-            if len(secret) >= _MIN_SECRET_CHARS:
-                text = text.replace(secret, "***")
-        return text
+    def __post_init__(self) -> None:
+        flags = {flag: value for flag, value in pairwise(self.command) if flag.startswith("-")}
+        words = {str(position): word for position, word in enumerate(self.command)}
+        for settings in (self.env, self.headers, flags, words, {"mcp_url": self.url}):
+            remember(settings)
 
 
 def url_server(url: str, headers: Mapping[str, str], label: str = "", **options: Any) -> Server:
@@ -68,21 +65,48 @@ def url_server(url: str, headers: Mapping[str, str], label: str = "", **options:
     return Server(label or address.netloc.rpartition("@")[2], url, headers, **options)
 
 
-def configured_servers(table: JsonObject, name: str) -> list[Server]:
+def config_servers(path: Path, data: bytes) -> list[Server] | None:
+    """The servers of a config as Claude Desktop, Cursor or VS Code saves it; None for any other file."""
+    for document in _documents(data, path.name):
+        # VS Code's settings file holds the same config under "mcp".
+        config = document.get("mcp", document) if isinstance(document, dict) else None
+        if isinstance(config, dict) and (table := server_table(config)) is not None:
+            return configured_servers(table, path.name, Variables(path, config.get("inputs")))
+    return None
+
+
+def configured_servers(table: JsonObject, name: str, variables: Variables | None = None) -> list[Server]:
+    variables = variables or Variables(Path(name), None)
     servers = []
     for label, entry in table.items():
         if isinstance(entry, dict) and (entry.get("disabled") is True or entry.get("enabled") is False):
             continue
         try:
-            servers.append(_configured(label, entry))
-        except SourceError as error:
+            servers.append(_configured(label, entry, variables))
+        except InputError as error:
             raise SourceError("in_server", name=name, server=label, error=error) from None
     if not servers:
         raise SourceError("no_servers", name=name)
     return servers
 
 
-def _configured(label: str, entry: Any) -> Server:
+def _documents(data: bytes, name: str) -> list[Any]:
+    try:
+        return read_documents(data, name)
+    except SourceError:
+        import json5
+
+        # Editors allow comments and trailing commas. Their parser is too slow to try on every broken file.
+        text = file_text(data, name)
+        if not _SERVER_TABLE.search(text):
+            raise
+        try:
+            return [json5.loads(text)]
+        except (ValueError, RecursionError) as error:
+            raise SourceError("bad_config", name=name, error=str(error).replace("<string>:", "")) from None
+
+
+def _configured(label: str, entry: Any, variables: Variables) -> Server:
     if not isinstance(entry, dict):
         raise SourceError("no_address")
     for key, shape in _SHAPES.items():
@@ -92,28 +116,15 @@ def _configured(label: str, entry: Any) -> Server:
     if not isinstance(timeout, int | float) or timeout <= 0:
         raise SourceError("bad_keyword", place=label, keyword="timeout")
     timeout = timeout / 1000 if timeout >= _MILLISECONDS_FROM else timeout
+    env = variables.env_file(entry["envFile"]) if entry.get("envFile") else {}
+    env |= variables.table(entry.get("env"), env)
     if entry.get("command"):
-        command = tuple(map(_expanded, [entry["command"], *(entry.get("args") or [])]))
-        cwd = _expanded(entry["cwd"]) if entry.get("cwd") else None
-        return Server(label, command=command, env=_table(entry.get("env")), cwd=cwd, timeout=timeout)
+        program, *args = (variables.expand(word, env) for word in [entry["command"], *(entry.get("args") or [])])
+        folder = variables.path(entry["cwd"]) if entry.get("cwd") else variables.project
+        command = (os.path.expanduser(program), *args)  # noqa: PTH111 (a `Path` would drop "./")
+        return Server(label, command=command, env=env, cwd=str(folder) if folder else None, timeout=timeout)
     if url := entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl"):
-        headers = _table(entry.get("headers"))
-        return url_server(
-            _expanded(url), headers, label, uses_sse=entry.get("type") == "sse", timeout=timeout
-        )
+        headers = variables.table(entry.get("headers"), env)
+        uses_sse = entry.get("type") == "sse"
+        return url_server(variables.expand(url, env), headers, label, uses_sse=uses_sse, timeout=timeout)
     raise SourceError("no_address")
-
-
-def _table(written: JsonObject | None) -> dict[str, str]:
-    return {name: _expanded(value) for name, value in (written or {}).items() if value is not None}
-
-
-def _expanded(written: object) -> str:
-    def value(found: re.Match[str]) -> str:
-        name, default = found.groups()
-        text = os.environ.get(name, sys.executable if name == "TOOLGLASS_PYTHON" else default)
-        if text is None:
-            raise SourceError("unset_variable", variable=name)
-        return str(text)
-
-    return _VARIABLE.sub(value, str(written).lower() if isinstance(written, bool) else str(written))

@@ -24,6 +24,7 @@ from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeou
 from toolkit.tools.formats.document import MAX_FILE_BYTES
 from toolkit.tools.formats.message import Message, SourceError
 from toolkit.tools.formats.read import MAX_TOOLS
+from toolkit.tools.masking import masked_error
 from toolkit.tools.sources.mcp_config import Server
 from toolkit.tools.stop import spawn
 from toolkit.tools.tool import JsonObject, ToolError
@@ -126,7 +127,7 @@ class Session:
                         self._settled.set()
                         await anyio.sleep_forever()
             except Exception as error:
-                self._failure = self._cause(error, _last_line(log, self._server))
+                self._failure = self._cause(error, _last_line(log))
             finally:
                 self._client = None
                 self._settled.set()
@@ -185,13 +186,13 @@ class Session:
         text = "; ".join(filter(None, [self._refusal, str(error) or type(error).__name__, detail]))
         if self._server.url:
             text = text.replace(self._server.url, self._server.label)
-        return self._server.masked(text)[:_MAX_CAUSE_CHARS]
+        return masked_error(text)[:_MAX_CAUSE_CHARS]
 
 
-def _last_line(log: IO[str], server: Server) -> str:
+def _last_line(log: IO[str]) -> str:
     """What a server last wrote to standard error, which usually says why it ended."""
     log.seek(max(0, os.fstat(log.fileno()).st_size - 4096))
-    return server.masked(log.read()).strip().rpartition("\n")[2]
+    return log.read().strip().rpartition("\n")[2]
 
 
 def _data(result: JsonObject, server: Server) -> Any:
@@ -201,7 +202,6 @@ def _data(result: JsonObject, server: Server) -> Any:
         text = json.dumps(result["structuredContent"], ensure_ascii=False)
     if len(text) > MAX_FILE_BYTES:
         raise ToolError(Message("result_too_large", server=server.label))
-    text = server.masked(text)
     if result.get("isError"):
         raise ToolError(text or Message("call_failed", server=server.label))
     if text.lstrip().startswith(("{", "[")):
