@@ -61,7 +61,7 @@ def test_arguments_become_the_annotated_types():
     assert result.data == {"first": "Dr", "weekday": 0, "room": "single", "day": "2027-01-04"}
 
 
-@pytest.mark.parametrize("extra", [{"room": "suite"}, {"nights": 0}, {"nights": "2"}, {"pets": 1}])
+@pytest.mark.parametrize("extra", [{"room": "suite"}, {"nights": 0}, {"nights": "two"}, {"pets": 1}])
 def test_wrong_arguments_are_named(extra):
     result = run(book, guests=[], day="2027-01-04", **extra)
     assert result.cause == "bad_arguments"

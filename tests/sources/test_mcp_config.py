@@ -49,7 +49,9 @@ def test_an_input_with_no_value_names_its_variable(write, monkeypatch):
 
 
 def test_vs_codes_settings_file(write):
-    [docs] = servers(write("settings.json", '{"a": 1, "mcp": {"servers": {"docs": {"url": "http://localhost/m"}}}}'))
+    [docs] = servers(
+        write("settings.json", '{"a": 1, "mcp": {"servers": {"docs": {"url": "http://localhost/m"}}}}')
+    )
     assert docs.url == "http://localhost/m"
 
 

@@ -58,6 +58,10 @@ class Tool:
     note: str = ""
     # Where it came from, as shown to the user.
     source: str = ""
+    # Its source's place and its name there, set by a merge. Edits and switches are saved under it.
+    id: str = ""
+    # The definition file that replaced its text, if one did.
+    reworded_by: str = ""
     # Changes with the code, server or definition behind the tool, but not with the user's edits.
     revision: str = ""
     # Fields of a definition file that have no place above, under the name of their format.

@@ -2,7 +2,6 @@
 
 import os
 import re
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -12,17 +11,24 @@ from urllib.parse import urlsplit
 
 from toolkit.i18n import InputError
 from toolkit.tools.formats.document import file_text, read_documents
-from toolkit.tools.formats.read import server_table
-from toolkit.tools.sources.mcp_variables import Variables
 from toolkit.tools.formats.message import SourceError
+from toolkit.tools.formats.read import server_table
 from toolkit.tools.masking import remember
+from toolkit.tools.sources.mcp_variables import Variables
 from toolkit.tools.tool import JsonObject, fingerprint
 
 _SERVER_TABLE = re.compile(r'"(mcpServers|servers)"\s*:')
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 # Clients differ on whether `timeout` counts seconds or milliseconds.
 _MILLISECONDS_FROM = 1000
-_SHAPES: dict[str, Any] = {"command": str, "args": list, "env": dict, "cwd": str, "headers": dict, "envFile": str}
+_SHAPES: dict[str, Any] = {
+    "command": str,
+    "args": list,
+    "env": dict,
+    "cwd": str,
+    "headers": dict,
+    "envFile": str,
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,7 +125,9 @@ def _configured(label: str, entry: Any, variables: Variables) -> Server:
     env = variables.env_file(entry["envFile"]) if entry.get("envFile") else {}
     env |= variables.table(entry.get("env"), env)
     if entry.get("command"):
-        program, *args = (variables.expand(word, env) for word in [entry["command"], *(entry.get("args") or [])])
+        program, *args = (
+            variables.expand(word, env) for word in [entry["command"], *(entry.get("args") or [])]
+        )
         folder = variables.path(entry["cwd"]) if entry.get("cwd") else variables.project
         command = (os.path.expanduser(program), *args)  # noqa: PTH111 (a `Path` would drop "./")
         return Server(label, command=command, env=env, cwd=str(folder) if folder else None, timeout=timeout)

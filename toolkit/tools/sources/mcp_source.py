@@ -31,6 +31,7 @@ class _Link:
         self.contents = Contents()
         self.error: SourceError | None = None
         self.tried = threading.Event()
+        self.sign_in_url = ""
         self._session: Session | None = None
         self._closed = False
         self._calls: list[str] = []
@@ -150,6 +151,11 @@ class McpSource(Source):
     @property
     def problem(self) -> str | None:
         return "\n".join(str(error) for link in self._links if (error := link.error)) or None
+
+    @property
+    def sign_ins(self) -> dict[str, str]:
+        """For each server that waits for the user to sign in, the address to open in a browser."""
+        return {link.server.label: link.sign_in_url for link in self._links if link.sign_in_url}
 
     @property
     def connecting(self) -> bool:
