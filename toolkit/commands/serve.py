@@ -1,12 +1,10 @@
 """`toolglass serve`: the app."""
 
-import os
 import re
 import runpy
 import socket
 import sys
 import time
-import webbrowser
 from argparse import ArgumentParser, Namespace
 from ipaddress import ip_address
 from pathlib import Path
@@ -14,6 +12,7 @@ from pathlib import Path
 from toolkit.commands import options
 from toolkit.commands.terminal import show
 from toolkit.i18n import InputError, t
+from toolkit.tools.hosts import open_in_browser
 from toolkit.tools.stop import spawn
 from toolkit.workspace.classroom.door import Door
 
@@ -40,7 +39,7 @@ def run(args: Namespace) -> int:
     host = Host(args.tools, options.model_choice(args) if names_a_model else None, _class_url(args, port))
     set_host(host)
     door = host.classroom.door if host.classroom else None
-    spawn(lambda: _announce(port, door, open_browser=not args.no_browser and _has_screen()))
+    spawn(lambda: _announce(port, door, open_browser=not args.no_browser))
     script = str(_app_script())
     # Streamlit looks for `.streamlit/config.toml` beside the script that was launched.
     sys.argv = [script]
@@ -83,11 +82,6 @@ def _network_address() -> str:
     return min(usable, key=lambda ip: ip.startswith("172."), default=_LOOPBACK)
 
 
-def _has_screen() -> bool:
-    # Without one, `webbrowser` would start a text browser in this terminal.
-    return sys.platform != "linux" or bool(os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY"))
-
-
 def _announce(port: int, door: Door | None, *, open_browser: bool) -> None:
     while True:
         with socket.socket() as probe:
@@ -101,4 +95,4 @@ def _announce(port: int, door: Door | None, *, open_browser: bool) -> None:
     else:
         show(t("cli.serve.running", url=url))
     if open_browser:
-        webbrowser.open(url)
+        open_in_browser(url)

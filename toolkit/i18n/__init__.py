@@ -1,5 +1,8 @@
 """All text that a user reads. The key `area.name` is `name` in `<language>/<area>.toml`."""
 
+import locale
+import os
+import sys
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,10 +17,20 @@ LANGUAGES = {"en": "English", "zh": "中文"}
 current_language: ContextVar[str] = ContextVar("language", default="en")
 
 
-def language_of(locale: str | None) -> str:
+def language_of(name: str | None) -> str:
     """The supported language for a locale such as `zh-CN` or `zh_TW.UTF-8`."""
-    code = (locale or "")[:2].lower()
+    code = (name or "")[:2].lower()
     return code if code in LANGUAGES else "en"
+
+
+def system_language() -> str:
+    """The user's language, from the variables that a shell sets, or else from Windows' display language."""
+    name = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_MESSAGES", "LANG"))), None)
+    if name is None and sys.platform == "win32":
+        import ctypes
+
+        name = locale.windows_locale.get(ctypes.windll.kernel32.GetUserDefaultUILanguage())
+    return language_of(name)
 
 
 @contextmanager

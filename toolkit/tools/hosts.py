@@ -1,6 +1,11 @@
-"""Telling this machine from others."""
+"""This machine: telling it from others, and its browser."""
 
 import ipaddress
+import os
+import sys
+import webbrowser
+
+from toolkit.tools.stop import spawn
 
 
 def is_loopback_host(host: str) -> bool:
@@ -8,3 +13,9 @@ def is_loopback_host(host: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
+
+
+def open_in_browser(url: str) -> None:
+    # Without a screen, `webbrowser` would start a text browser in this terminal.
+    if sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER"))):
+        spawn(lambda: webbrowser.open(url))

@@ -22,8 +22,11 @@ def with_instructions(tools: Toolset, texts: Mapping[str, str]) -> Toolset:
 
 def instructed_prompt(system_prompt: str, tools: Iterable[Tool]) -> str:
     """The system prompt, followed by the instructions of the servers that these tools come from."""
-    sections = [
-        t("tools.instructions", server=source, text=text.strip())
-        for source, text in server_instructions(tools).items()
+    return "\n\n".join(filter(None, [system_prompt, *headed(server_instructions(tools))]))
+
+
+def headed(texts: Mapping[str, str]) -> list[str]:
+    """Each source's instructions, under a line that says whose they are."""
+    return [
+        t("tools.instructions", server=source, text=text.strip()) for source, text in texts.items() if text
     ]
-    return "\n\n".join(filter(None, [system_prompt, *sections]))

@@ -69,7 +69,7 @@ class Tool:
     # What its MCP server says about using its tools together. It joins the system prompt.
     instructions: str = ""
 
-    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         """A decorated function stays callable."""
         if self.function is None:
             raise TypeError(f"{self.name} has no function")

@@ -2,30 +2,32 @@
 
 import asyncio
 import atexit
-import json
 import logging
 import math
 import os
 import tempfile
 import threading
-from collections.abc import AsyncIterator, Coroutine
-from concurrent.futures import CancelledError
+from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
+from concurrent.futures import CancelledError, Future
 from contextlib import asynccontextmanager, suppress
 from typing import IO, Any, TypeVar
+from urllib.parse import urlsplit
 
 import anyio
 import httpx2
 from mcp import Client, StdioServerParameters
+from mcp.client.oauth import AuthorizationFailedError, OAuthError
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
 
-from toolkit.tools.formats.document import MAX_FILE_BYTES
 from toolkit.tools.formats.message import Message, SourceError
 from toolkit.tools.formats.read import MAX_TOOLS
-from toolkit.tools.masking import masked_error
+from toolkit.tools.hosts import is_loopback_host
+from toolkit.tools.masking import masked_error, remember
 from toolkit.tools.sources.mcp_config import Server
+from toolkit.tools.sources.mcp_sign_in import SignIn
 from toolkit.tools.stop import spawn
 from toolkit.tools.tool import JsonObject, ToolError
 
@@ -35,6 +37,8 @@ _CLOSE_SECONDS = 8
 _MAX_CAUSE_CHARS = 400
 # A server may have to download itself before it answers, however short its calls are.
 _MIN_START_SECONDS = 60
+# How a server on the older transport answers a POST to its address.
+_SSE_STATUSES = (400, 404, 405)
 
 # Failures are reported as problems and results. The SDK's own tracebacks could quote a key.
 for _name in ("mcp.client", "client"):
@@ -42,15 +46,18 @@ for _name in ("mcp.client", "client"):
 
 
 class Session:
-    """Starts to connect on creation. Once closed or broken, it is replaced and never reopened."""
+    """Starts to connect on creation. Once closed or broken, it is replaced and never reopened.
 
-    def __init__(self, server: Server) -> None:
-        self._server = server
+    `options` are for the SDK's `Client`, such as callbacks for what the server sends unasked.
+    """
+
+    def __init__(self, server: Server, sign_in: SignIn, options: Mapping[str, Any]) -> None:
+        self._server, self._sign_in, self._options = server, sign_in, options
         self._client: Client | None = None
         self._scope: anyio.CancelScope | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
         self._closing = False
-        self._refusal = ""
+        self._refused: httpx2.Response | None = None
         self._failure: object = Message("no_answer")
         self._settled = threading.Event()
         self._thread = spawn(lambda: asyncio.run(self._hold()))
@@ -60,28 +67,40 @@ class Session:
     def is_open(self) -> bool:
         return not self._closing and self._thread.is_alive()
 
+    @property
+    def client(self) -> Client:
+        """For what the server has said of itself. Raises `SourceError` unless connected."""
+        if client := self._client:
+            return client
+        raise self._unreachable(self._failure)
+
+    def submit(self, request: Callable[[Client], Coroutine[Any, Any, _T]]) -> Future[_T]:
+        """Make a request in the session's own thread."""
+        assert self._loop
+        return asyncio.run_coroutine_threadsafe(request(self.client), self._loop)
+
     def list_tools(self) -> list[JsonObject]:
         """Every page of the list, once connected. Raises `SourceError`."""
         self._settled.wait()
         try:
-            return self._run(self._list_tools(self._connected()), self._server.timeout)
+            return self._run(self._list_tools, self._server.timeout)
         except SourceError:
             raise
         except Exception as error:
             raise self._unreachable(self._cause(error)) from None
 
-    def call(self, name: str, arguments: JsonObject, seconds: float) -> Any:
+    def call(self, name: str, arguments: JsonObject, seconds: float) -> JsonObject:
         label = self._server.label
         try:
-            result = self._run(self._connected().call_tool(name, arguments), seconds)
+            result = self._run(lambda client: client.call_tool(name, arguments), seconds)
         except (TimeoutError, RequestTimeoutError):
             raise ToolError(Message("call_timeout", server=label)) from None
         except Exception as error:
-            if isinstance(error, MCPError) and not isinstance(error, ConnectionClosedError):
+            if isinstance(error, MCPError | OAuthError) and not isinstance(error, ConnectionClosedError):
                 raise ToolError(self._cause(error)) from None
             self.close()
             raise ToolError(Message("call_lost", server=label)) from None
-        return _data(result.model_dump(mode="json", by_alias=True, exclude_none=True), self._server)
+        return result.model_dump(mode="json", by_alias=True, exclude_none=True)
 
     def close(self) -> None:
         self._closing = True
@@ -91,17 +110,11 @@ class Session:
         self._thread.join(_CLOSE_SECONDS)
         atexit.unregister(self.close)
 
-    def _connected(self) -> Client:
-        if client := self._client:
-            return client
-        raise self._unreachable(self._failure)
-
     def _unreachable(self, cause: object) -> SourceError:
         return SourceError("unreachable", server=self._server.label, error=cause)
 
-    def _run(self, request: Coroutine[Any, Any, _T], seconds: float) -> _T:
-        assert self._loop
-        future = asyncio.run_coroutine_threadsafe(request, self._loop)
+    def _run(self, request: Callable[[Client], Coroutine[Any, Any, _T]], seconds: float) -> _T:
+        future = self.submit(request)
         try:
             return future.result(seconds)
         except CancelledError:
@@ -111,31 +124,35 @@ class Session:
 
     async def _hold(self) -> None:
         self._loop = asyncio.get_running_loop()
-        seconds = (
-            max(self._server.timeout, _MIN_START_SECONDS) if self._server.command else self._server.timeout
-        )
+        server = self._server
+        seconds = max(server.timeout, _MIN_START_SECONDS) if server.command else server.timeout
         with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
             try:
                 with anyio.move_on_after(seconds) as self._scope:
-                    if self._closing:
-                        return
-                    async with Client(
-                        self._transport(log), cache=None, validate_tool_results=False
-                    ) as client:
-                        self._scope.deadline = math.inf
-                        self._client, self._refusal = client, ""
-                        self._settled.set()
-                        await anyio.sleep_forever()
-            except Exception as error:
-                self._failure = self._cause(error, _last_line(log))
+                    if not self._closing:
+                        await self._connect(log, uses_sse=server.uses_sse)
             finally:
                 self._client = None
                 self._settled.set()
 
+    async def _connect(self, log: IO[str], *, uses_sse: bool) -> None:
+        assert self._scope
+        transport = self._transport(log, uses_sse=uses_sse)
+        try:
+            async with Client(transport, cache=None, validate_tool_results=False, **self._options) as client:
+                self._scope.deadline = math.inf
+                self._client, self._refused = client, None
+                self._settled.set()
+                await anyio.sleep_forever()
+        except Exception as error:
+            self._failure = self._cause(error, _last_line(log))
+            may_use_sse = self._refused is not None and self._refused.status_code in _SSE_STATUSES
+            if may_use_sse and not uses_sse and not self._settled.is_set():
+                await self._connect(log, uses_sse=True)
+
     @asynccontextmanager
-    async def _transport(self, log: Any) -> AsyncIterator[Any]:
+    async def _transport(self, log: Any, *, uses_sse: bool) -> AsyncIterator[Any]:
         server = self._server
-        headers = dict(server.headers)
         if server.command:
             command, *args = server.command
             parameters = StdioServerParameters(
@@ -143,38 +160,46 @@ class Session:
             )
             async with stdio_client(parameters, errlog=log) as streams:
                 yield streams
-        elif server.uses_sse:
-            async with sse_client(server.url, headers=headers) as streams:
+        elif uses_sse:
+            async with sse_client(server.url, httpx_client_factory=self._http_client) as streams:
                 yield streams
         else:
-            timeout = httpx2.Timeout(10, read=None)
-            hooks = {"response": [self._note_refusal]}
             async with (
-                httpx2.AsyncClient(headers=headers, timeout=timeout, event_hooks=hooks) as http,
+                self._http_client() as http,
                 streamable_http_client(server.url, http_client=http) as streams,
             ):
                 yield streams
 
-    async def _note_refusal(self, response: httpx2.Response) -> None:
-        if response.request.method == "POST":
-            self._refusal = (
-                f"HTTP {response.status_code} {response.reason_phrase}" if response.is_error else ""
-            )
+    def _http_client(self, *_: Any, **__: Any) -> httpx2.AsyncClient:
+        headers = httpx2.Headers(dict(self._server.headers))
+        address = urlsplit(self._server.url)
+        has_credentials = "Authorization" in headers or address.username
+        return httpx2.AsyncClient(
+            headers=headers,
+            auth=None if has_credentials else self._sign_in.auth(self._server.url, self._allow_time),
+            timeout=httpx2.Timeout(10, read=None),
+            trust_env=not is_loopback_host(address.hostname or ""),
+            event_hooks={"response": [self._note]},
+        )
+
+    def _allow_time(self, seconds: float) -> None:
+        assert self._scope
+        self._scope.deadline += seconds
+
+    async def _note(self, response: httpx2.Response) -> None:
+        remember({"authorization": response.request.headers.get("Authorization", "")})
+        # A server may refuse the GET that asks for its notifications, and still work.
+        if response.request.method == "POST" or not self._settled.is_set():
+            self._refused = response if response.is_error else None
 
     async def _list_tools(self, client: Client) -> list[JsonObject]:
-        entries: list[JsonObject] = []
-        cursors: set[str | None] = set()
-        cursor = None
-        while cursor not in cursors:
-            cursors.add(cursor)
-            page = await client.list_tools(cursor=cursor)
-            entries += [
-                tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in page.tools
-            ]
-            if max(len(entries), len(cursors)) > MAX_TOOLS:
-                raise SourceError("too_many", name=self._server.label, limit=MAX_TOOLS)
-            cursor = page.next_cursor or None
-        return entries
+        try:
+            tools = await all_pages(client.list_tools, "tools", self._server.label)
+        except MCPError as error:
+            if client.server_capabilities.tools or isinstance(error, ConnectionClosedError):
+                raise
+            return []  # It serves only resources or prompts.
+        return [tool.model_dump(mode="json", by_alias=True, exclude_unset=True) for tool in tools]
 
     def _cause(self, error: BaseException, detail: str = "") -> object:
         while isinstance(error, BaseExceptionGroup):
@@ -183,35 +208,34 @@ class Session:
             return Message("no_answer")
         if isinstance(error, FileNotFoundError) and self._server.command:
             return Message("no_program", program=error.filename or self._server.command[0])
-        text = "; ".join(filter(None, [self._refusal, str(error) or type(error).__name__, detail]))
+        refused = self._refused
+        status = f"HTTP {refused.status_code} {refused.reason_phrase}" if refused is not None else ""
+        said = "" if isinstance(error, httpx2.HTTPStatusError) else str(error) or type(error).__name__
+        text = "; ".join(filter(None, [status, said, detail]))
         if self._server.url:
             text = text.replace(self._server.url, self._server.label)
-        return masked_error(text)[:_MAX_CAUSE_CHARS]
+        text = masked_error(text)[:_MAX_CAUSE_CHARS]
+        if isinstance(error, AuthorizationFailedError):
+            return Message("sign_in_failed", error=text)
+        return Message("needs_header", error=text) if status.startswith("HTTP 401") else text
+
+
+async def all_pages(fetch: Callable[..., Coroutine[Any, Any, Any]], field: str, server: str) -> list[Any]:
+    """The items of a list that comes in pages, which may never end."""
+    items: list[Any] = []
+    cursors: set[str | None] = set()
+    cursor = None
+    while cursor not in cursors:
+        cursors.add(cursor)
+        page = await fetch(cursor=cursor)
+        items += getattr(page, field)
+        if max(len(items) if field == "tools" else 0, len(cursors)) > MAX_TOOLS:
+            raise SourceError("too_many", name=server, limit=MAX_TOOLS)
+        cursor = page.next_cursor or None
+    return items
 
 
 def _last_line(log: IO[str]) -> str:
     """What a server last wrote to standard error, which usually says why it ended."""
     log.seek(max(0, os.fstat(log.fileno()).st_size - 4096))
     return log.read().strip().rpartition("\n")[2]
-
-
-def _data(result: JsonObject, server: Server) -> Any:
-    """A result as data: its text, read as JSON where it is JSON."""
-    text = "\n".join(map(_block_text, result.get("content", [])))
-    if not text and "structuredContent" in result:
-        text = json.dumps(result["structuredContent"], ensure_ascii=False)
-    if len(text) > MAX_FILE_BYTES:
-        raise ToolError(Message("result_too_large", server=server.label))
-    if result.get("isError"):
-        raise ToolError(text or Message("call_failed", server=server.label))
-    if text.lstrip().startswith(("{", "[")):
-        with suppress(ValueError, RecursionError):
-            return json.loads(text)
-    return text
-
-
-def _block_text(block: JsonObject) -> str:
-    """Images and other binary content are named and left out: a model would be sent them as base64."""
-    inner = block.get("resource", block)
-    label = " ".join(str(part) for part in (block["type"], inner.get("mimeType"), inner.get("uri")) if part)
-    return str(inner.get("text", f"[{label}]"))

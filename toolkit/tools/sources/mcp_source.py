@@ -2,14 +2,18 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from toolkit.tools.formats.document import plain_json
 from toolkit.tools.formats.message import Message, SourceError
 from toolkit.tools.formats.read import read_tool
+from toolkit.tools.masking import masked
 from toolkit.tools.sources.mcp_config import Server
+from toolkit.tools.sources.mcp_result import read_result
+from toolkit.tools.sources.mcp_sign_in import SignIn
 from toolkit.tools.sources.merge import with_distinct_names
 from toolkit.tools.sources.source import Contents, Source
 from toolkit.tools.stop import spawn
@@ -21,20 +25,25 @@ if TYPE_CHECKING:
 
 # How old a list may be before a look at it asks the server again.
 _REFRESH_SECONDS = 10.0
+_SIGN_IN_POLL_SECONDS = 0.1
 
 
-class _Link:
+class Link:
     """One server's last good tools, and its current session."""
 
     def __init__(self, server: Server) -> None:
         self.server = server
         self.contents = Contents()
+        self.instructions = ""
         self.error: SourceError | None = None
         self.tried = threading.Event()
-        self.sign_in_url = ""
+        self.sign_in = SignIn(server.label, is_awaited=lambda: bool(self._users))
+        # Hears the server's notifications, in the session's thread.
+        self.listener: Callable[[Any], Awaitable[None]] | None = None
+        self._options: Mapping[str, Any] = {}
         self._session: Session | None = None
         self._closed = False
-        self._calls: list[str] = []
+        self._users: list[None] = []
         self._lock = threading.Lock()
         self._refreshing = threading.Lock()
         self._refresh_at = 0.0
@@ -42,6 +51,61 @@ class _Link:
     def refresh_if_due(self) -> None:
         if time.monotonic() >= self._refresh_at and not self._closed and self._refreshing.acquire(False):
             spawn(self._refresh_behind)
+
+    def refresh(self) -> "Session | None":
+        """A session that has just listed its tools. One that has gone stale is replaced, once."""
+        for _ in range(2 if self._session and self._session.is_open else 1):
+            if (session := self._open_session()) is None:
+                break
+            try:
+                self._keep(session.list_tools(), session.client.instructions or "")
+            except SourceError as error:
+                self.error = error
+                if len(self._users) > 1:  # Closing would cut another call short.
+                    break
+                session.close()
+            else:
+                self.error = None
+                return session
+        return None
+
+    def session(self) -> "Session":
+        """Listing first finds a dead server while nothing has been sent, so no request is ever sent twice."""
+        if session := self.refresh():
+            return session
+        raise self.error or SourceError("closed")
+
+    def reconnect(self, options: Mapping[str, Any]) -> None:
+        """Start again with these options for the SDK's client."""
+        self._options = options
+        if self._session:
+            self._session.close()
+        self.refresh()
+
+    @contextmanager
+    def in_use(self) -> Iterator[None]:
+        """A busy server may be slow to list, and must not be taken for dead."""
+        self._users.append(None)
+        try:
+            yield
+        finally:
+            self._users.pop()
+
+    def call(self, tool: "RemoteTool", arguments: JsonObject) -> Any:
+        label, deadline = self.server.label, time.monotonic() + self.server.timeout
+        with self.in_use():
+            session = self.refresh()
+            seconds = deadline - time.monotonic()
+            if session is None or seconds <= 0:
+                raise ToolError(Message("not_sent", error=self.error or Message("closed")))
+            current = self.contents.tools.get(tool.name.strip())
+            if current is None or current.revision != tool.revision:
+                raise ToolError(Message("tool_changed", server=label, tool=tool.name))
+            try:
+                return read_result(session.call(tool.name, arguments, seconds), label)
+            except ToolError:
+                self._refresh_at = 0.0
+                raise
 
     def close(self) -> None:
         with self._lock:
@@ -51,30 +115,12 @@ class _Link:
 
     def _refresh_behind(self) -> None:
         try:
-            # A busy server may be slow to list, and must not be taken for dead.
-            if not self._calls:
-                self._refresh()
+            if not self._users:
+                self.refresh()
         finally:
             self._refresh_at = time.monotonic() + _REFRESH_SECONDS
             self._refreshing.release()
             self.tried.set()
-
-    def _refresh(self) -> "Session | None":
-        """A session that has just listed its tools. One that has gone stale is replaced, once."""
-        for _ in range(2 if self._session and self._session.is_open else 1):
-            if (session := self._open_session()) is None:
-                break
-            try:
-                self._keep(session.list_tools())
-            except SourceError as error:
-                self.error = error
-                if len(self._calls) > 1:  # Closing would cut another call short.
-                    break
-                session.close()
-            else:
-                self.error = None
-                return session
-        return None
 
     def _open_session(self) -> "Session | None":
         from toolkit.tools.sources.mcp_session import Session
@@ -83,15 +129,25 @@ class _Link:
             if self._closed:
                 return None
             if not (self._session and self._session.is_open):
-                self._session = Session(self.server)
+                options = {"message_handler": self._hear, **self._options}
+                self._session = Session(self.server, self.sign_in, options)
             return self._session
 
-    def _keep(self, entries: list[JsonObject]) -> None:
+    async def _hear(self, message: Any) -> None:
+        if (
+            self.listener
+            and not isinstance(message, Exception)
+            and message.method != "notifications/progress"
+        ):
+            await self.listener(message)
+
+    def _keep(self, entries: list[JsonObject], instructions: str) -> None:
         label, identity = self.server.label, self.server.identity
-        revision = fingerprint(entries)
+        revision = fingerprint([entries, instructions])
         if revision == self.contents.revision:
             return
-        tools, notices = {}, []
+        self.instructions = masked(instructions)
+        tools, notices = {}, [] if entries else [Message("no_tools", server=label)]
         for entry in entries:
             try:
                 tool = read_tool(plain_json(entry, label), "mcp", label)
@@ -99,49 +155,42 @@ class _Link:
                 notices.append(Message("skipped_tool", name=label, tool=ascii(entry["name"]), error=error))
                 continue
             trusted = fingerprint([identity, tool.revision])
-            function = self._caller(entry["name"], trusted)
-            tools[tool.name] = replace(tool, function=function, revision=trusted, timeout=self.server.timeout)
+            tools[tool.name] = replace(
+                tool,
+                description=masked(tool.description),
+                function=RemoteTool(self, entry["name"], trusted),
+                revision=trusted,
+                timeout=self.server.timeout,
+                instructions=self.instructions,
+            )
         self.contents = Contents(Toolset(tools.values()), notices, revision=revision)
 
-    def _caller(self, name: str, revision: str) -> Callable[..., Any]:
-        def call(**arguments: Any) -> Any:
-            self._calls.append(name)
-            try:
-                return self._call(name, revision, arguments)
-            except ToolError:
-                self._refresh_at = 0.0
-                raise
-            finally:
-                self._calls.remove(name)
 
-        return call
+@dataclass(frozen=True)
+class RemoteTool:
+    """The function of a tool that a server runs."""
 
-    def _call(self, name: str, revision: str, arguments: JsonObject) -> Any:
-        deadline = time.monotonic() + self.server.timeout
-        # Listing first finds a dead server while nothing has been sent, so no call is ever sent twice.
-        session = self._refresh()
-        seconds = deadline - time.monotonic()
-        if session is None or seconds <= 0:
-            raise ToolError(Message("not_sent", error=self.error or Message("closed")))
-        current = self.contents.tools.get(name.strip())
-        if current is None or current.revision != revision:
-            raise ToolError(Message("tool_changed", server=self.server.label, tool=name))
-        return session.call(name, arguments, seconds)
+    link: Link
+    name: str
+    revision: str
+
+    def __call__(self, /, **arguments: Any) -> Any:
+        return self.link.call(self, arguments)
 
 
 class McpSource(Source):
     def __init__(self, label: str, servers: Sequence[Server]) -> None:
         super().__init__(label, "mcp")
-        self._links = [_Link(server) for server in servers]
+        self.links = [Link(server) for server in servers]
         self._merged: list[Contents] = []
         self._lock = threading.Lock()
         self.contents()
 
     def contents(self) -> Contents:
-        for link in self._links:
+        for link in self.links:
             link.refresh_if_due()
         with self._lock:
-            parts = [link.contents for link in self._links]
+            parts = [link.contents for link in self.links]
             if parts != self._merged:
                 tools = with_distinct_names(tool for part in parts for tool in part.tools)
                 notices = [notice for part in parts for notice in part.notices]
@@ -150,21 +199,22 @@ class McpSource(Source):
 
     @property
     def problem(self) -> str | None:
-        return "\n".join(str(error) for link in self._links if (error := link.error)) or None
+        return "\n".join(str(error) for link in self.links if (error := link.error)) or None
 
     @property
     def sign_ins(self) -> dict[str, str]:
         """For each server that waits for the user to sign in, the address to open in a browser."""
-        return {link.server.label: link.sign_in_url for link in self._links if link.sign_in_url}
+        return {link.server.label: link.sign_in.url for link in self.links if link.sign_in.url}
 
     @property
     def connecting(self) -> bool:
-        return not all(link.tried.is_set() for link in self._links)
+        return not all(link.tried.is_set() for link in self.links)
 
     def wait(self) -> None:
-        for link in self._links:
-            link.tried.wait()
+        for link in self.links:
+            while not link.tried.wait(_SIGN_IN_POLL_SECONDS):
+                link.sign_in.announce()
 
     def close(self) -> None:
-        for link in self._links:
+        for link in self.links:
             link.close()

@@ -1,0 +1,79 @@
+import json
+import os
+import time
+import webbrowser
+from contextlib import closing
+from pathlib import Path
+
+import httpx2
+import mcp_types as types
+import pytest
+from mcp.server import MCPServer
+from mcp.server.lowlevel import Server
+from starlette.responses import Response
+
+from tests.mcp_http import Authority, serving
+from toolkit.i18n import InputError
+from toolkit.tools.execute import execute
+from toolkit.tools.sources import load_sources, mcp_url_source
+from toolkit.tools.tool import ToolCall
+
+
+def visit(url):
+    httpx2.get(url, follow_redirects=True, trust_env=False)
+
+
+def eventually(look):
+    deadline = time.monotonic() + 30
+    while not (found := look()) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert found
+    return found
+
+
+def test_a_command_signs_in_through_the_browser_and_keeps_the_token_to_itself(monkeypatch, capsys):
+    monkeypatch.setenv("BROWSER", "any")
+    monkeypatch.setattr(webbrowser, "open", visit)
+    authority = Authority()
+    with serving(authority.app) as url:
+        [source] = load_sources([f"{url}/mcp"])
+        with closing(source):
+            source.links[0].reconnect({})
+            assert execute(ToolCall("whoami", {}), source.tools()).data == "You hold ***"
+    assert len(authority.tokens) == 1
+    assert "asks you to sign in" in capsys.readouterr().err
+    assert not list(Path(os.environ["TOOLGLASS_HOME"]).iterdir())
+
+
+def test_a_page_is_given_the_address_and_told_of_a_refusal():
+    authority = Authority()
+    authority.consents = False
+    with serving(authority.app) as url, closing(mcp_url_source(f"{url}/mcp")) as source:
+        visit(eventually(lambda: source.sign_ins)[source.label])
+        assert "sign-in was not completed" in eventually(lambda: source.problem)
+        assert not source.sign_ins
+
+
+@pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}])
+def test_a_bare_401_asks_for_the_header(headers):
+    with serving(lambda _: Response(status_code=401)) as url, closing(mcp_url_source(url, headers)) as source:
+        source.wait()
+        assert "Authorization: Bearer KEY" in source.problem
+
+
+def test_a_plain_sse_address_and_a_server_with_resources_only(write):
+    old = MCPServer("old")
+    old.tool(name="hello")(lambda: "Hello")
+
+    async def list_resources(*_):
+        return types.ListResourcesResult(resources=[])
+
+    shelf = Server("shelf", on_list_resources=list_resources)
+    with serving(lambda _: old.sse_app()) as first, serving(lambda _: shelf.streamable_http_app()) as second:
+        servers = {"old": {"url": f"{first}/sse"}, "shelf": {"url": f"{second}/mcp"}}
+        [source] = load_sources([write("mcp.json", json.dumps({"mcpServers": servers}))])
+        with closing(source):
+            assert execute(ToolCall("hello", {}), source.tools()).data == "Hello"
+            assert source.notices == ["The MCP server “shelf” has no tools."]
+        with pytest.raises(InputError, match="404"):
+            load_sources([f"{first}/wrong"])
