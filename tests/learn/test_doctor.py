@@ -4,9 +4,9 @@ from tests.fakes import FakeModel, call
 from tests.scripted import Scripted
 from toolkit import Agent, tool
 from toolkit.agent.doctor import diagnose
-from toolkit.agent.doctor_numbers import Sources, stated_numbers
 from toolkit.i18n import LANGUAGES, speaking
 from toolkit.models.base import ModelError
+from toolkit.tools.numbers import Numbers, stated_numbers
 from toolkit.tools.tool import Tool, ToolCall
 
 SUM = call("calculate", expression="42*7")
@@ -37,11 +37,11 @@ def test_a_healthy_turn_passes_all_three_checks():
         (['{"name": "calculate", "arguments": {}}'], ["call_as_text"], "chosen"),
         ([call("multiply"), "Sorry."], ["unknown_tool"], "chosen"),
         ([ToolCall("calculate", {}, unparsed="{4"), "Sorry."], ["bad_json"], "chosen"),
-        ([call("calculate", expression=4), "Sorry."], ["bad_arguments"], "chosen"),
+        ([call("calculate", expression=["42"]), "Sorry."], ["bad_arguments"], "chosen"),
         ([ModelError("No key.", "key")], ["key"], "chosen"),
-        ([call("calculate", expression="1/0"), "Sorry."], ["error"], "ran"),
+        ([call("calculate", expression="42/0"), "Sorry."], ["error"], "ran"),
         ([call("calculate", expression="42*7") for _ in range(3)], ["repeated"], "ran"),
-        ([call("calculate", expression=f"{n}") for n in range(5)], ["rounds"], "ran"),
+        ([call("calculate", expression="42" + "*7" * n) for n in range(5)], ["rounds"], "ran"),
         ([SUM, "It is 294, or 295."], ["unsupported"], "grounded"),
         ([SUM, "I cannot work out 42 * 7."], ["ignored"], "grounded"),
         ([SUM, "答案是 249。"], ["unsupported", "ignored"], "grounded"),
@@ -83,7 +83,7 @@ def test_a_yes_or_no_need_not_repeat_the_result(answer):
 
 def test_a_denial_is_no_fault():
     mail = call("send_email", to="team@example.com", subject="Hi", body="Hi")
-    assert kinds(turn_of("Mail the team", mail, "Not sent.", approve=lambda _: False)) == []
+    assert kinds(turn_of("Mail team@example.com", mail, "Not sent.", approve=lambda _: False)) == []
 
 
 def test_a_follow_up_may_rest_on_an_earlier_result():
@@ -132,8 +132,8 @@ def test_a_call_is_missed_only_where_the_question_points_to_a_tool(language, pro
     ],
 )
 def test_a_number_may_be_reworded_but_not_changed(answer, source, is_supported):
-    assert all(number in Sources([source]) for number in stated_numbers(answer)) == is_supported
+    assert all(number in Numbers(source) for number in stated_numbers(answer)) == is_supported
 
 
 def test_a_million_digits_are_checked_like_any_number():
-    assert kinds(turn_of("7" * 100_000, SUM, "294 " + "8" * 1_100_000)) == ["unsupported"]
+    assert kinds(turn_of("42 * 7 " + "7" * 99_000, SUM, "294 " + "8" * 1_100_000)) == ["unsupported"]

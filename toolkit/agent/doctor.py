@@ -3,22 +3,33 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 from weakref import WeakKeyDictionary
 
 from toolkit.agent.doctor_missed import call_written_as_text, likely_tool
-from toolkit.agent.doctor_numbers import Sources, stated_numbers, with_small_numbers
+from toolkit.agent.origins import TurnOrigins, news, turn_origins
+from toolkit.agent.result_view import is_empty
 from toolkit.agent.turn import Step, Turn
 from toolkit.i18n import t
-from toolkit.tools.tool import ToolResult, to_json
+from toolkit.tools.numbers import Numbers, numbers_in, spelt_numbers, stated_numbers
+from toolkit.tools.passage import leaves
 from toolkit.tools.words import one_line, words
 
 Check = Literal["chosen", "ran", "grounded"]
 State = Literal["passed", "failed", "skipped"]
 
 _KINDS: dict[Check, tuple[str, ...]] = {
-    "chosen": ("key", "no_call", "call_as_text", "unknown_tool", "bad_json", "bad_arguments", "unusable"),
-    "ran": ("error", "tool_key", "timeout", "unknown", "repeated", "rounds"),
+    "chosen": (
+        "key",
+        "no_call",
+        "call_as_text",
+        "unknown_tool",
+        "bad_json",
+        "bad_arguments",
+        "unusable",
+        "invented",
+    ),
+    "ran": ("error", "tool_key", "timeout", "unknown", "repeated", "rounds", "empty"),
     "grounded": ("cut", "shortened", "unsupported", "ignored"),
 }
 _ABOUT_A_KEY = re.compile(
@@ -32,7 +43,6 @@ _YES_OR_NO = re.compile(
 )
 _MAX_NUMBERS_NAMED = 5
 _MAX_ERROR_CHARS = 200
-_EARLIER_TURNS_READ = 10
 
 
 @dataclass(frozen=True)
@@ -64,12 +74,14 @@ def diagnose(turn: Turn, chat: Sequence[Turn] = ()) -> Diagnosis:
     """The checks of a finished turn. An answer may also rest on the turns of `chat` that came before it."""
     if turn not in _diagnoses:
         earlier = chat[: chat.index(turn)] if turn in chat else chat
-        _diagnoses[turn] = _diagnosis(turn, earlier[-_EARLIER_TURNS_READ:])
+        _diagnoses[turn] = _diagnosis(turn, earlier)
     return _diagnoses[turn]
 
 
 def _diagnosis(turn: Turn, earlier: Sequence[Turn]) -> Diagnosis:
-    found = [*_in_ending(turn), *filter(None, map(_in_step, turn.steps)), *_in_answer(turn, earlier)]
+    origins = turn_origins(turn, earlier)
+    in_steps = filter(None, map(_in_step, turn.steps))
+    found = [*_in_ending(turn), *_in_arguments(turn, origins), *in_steps, *_in_answer(turn, earlier, origins)]
     findings = list({(each.kind, each.details.get("name")): each for each in found}.values())
     has_result = any(step.state == "done" for step in turn.steps)
     reached = {
@@ -98,6 +110,18 @@ def _in_ending(turn: Turn) -> Iterator[Finding]:
         yield Finding("shortened")
 
 
+def _in_arguments(turn: Turn, origins: TurnOrigins) -> Iterator[Finding]:
+    for step in turn.steps:
+        if values := [
+            each for origin in origins.arguments[step.call.id].values() for each in origin.invented
+        ]:
+            yield Finding("invented", {"name": step.call.name, "values": _listed(values)})
+
+
+def _listed(values: Sequence[str]) -> str:
+    return one_line(", ".join(list(dict.fromkeys(values))[:_MAX_NUMBERS_NAMED]), _MAX_ERROR_CHARS)
+
+
 def _in_step(step: Step) -> Finding | None:
     result, name = step.result, step.call.name
     if result is None or result.cause in ("denied", "stopped"):
@@ -111,38 +135,24 @@ def _in_step(step: Step) -> Finding | None:
     return Finding("tool_key" if is_about_a_key else kind, {"name": name, "error": error})
 
 
-def _in_answer(turn: Turn, earlier: Sequence[Turn]) -> Iterator[Finding]:
+def _in_answer(turn: Turn, earlier: Sequence[Turn], origins: TurnOrigins) -> Iterator[Finding]:
     if turn.status != "done" or not turn.rounds:
         return
+    figures = origins.figures.values()
     if turn.steps:
-        if unsupported := _unsupported_numbers(turn, earlier):
-            yield Finding("unsupported", {"numbers": ", ".join(unsupported[:_MAX_NUMBERS_NAMED])})
-        if name := _ignored_tool(turn):
+        if unsupported := [part.text for part in figures if part.invented]:
+            yield Finding("unsupported", {"numbers": _listed(unsupported)})
+        if is_empty(turn.steps[-1]):
+            yield Finding("empty", {"name": turn.steps[-1].call.name})
+        elif name := _ignored_tool(turn):
             yield Finding("ignored", {"name": name})
     elif name := call_written_as_text(turn.rounds[0]):
         yield Finding("call_as_text", {"name": name})
-    elif (name := likely_tool(turn.prompt, turn.rounds[0])) and not _recalls(turn, earlier, name):
-        yield Finding("no_call", {"name": name})
-
-
-def _recalls(turn: Turn, earlier: Sequence[Turn], name: str) -> bool:
-    """The answer repeats figures that this tool gave earlier, so no new call was needed."""
-    was_used = any(step.call.name == name for before in earlier for step in before.steps)
-    return was_used and bool(stated_numbers(turn.answer)) and not _unsupported_numbers(turn, earlier)
-
-
-def _unsupported_numbers(turn: Turn, earlier: Sequence[Turn]) -> list[str]:
-    if not (stated := stated_numbers(turn.answer)):
-        return []
-    texts = [turn.offered.system_prompt if turn.offered else "", *(before.answer for before in earlier)]
-    for each in (*earlier, turn):
-        texts.append(with_small_numbers(each.prompt))
-        for step in each.steps:
-            # The arguments restate the question: "a dozen squared" comes back as "12^2 = 144".
-            texts += _leaves(step.call.arguments)
-            texts += _as_read(step.result, with_counts=True) if step.result else []
-    sources = Sources(texts)
-    return list(dict.fromkeys(number.written for number in stated if number not in sources))
+    elif name := likely_tool(turn.prompt, turn.rounds[0]):
+        # No new call is needed to repeat figures that the tool gave earlier.
+        was_used = any(step.call.name == name for before in earlier for step in before.steps)
+        if not (was_used and figures and all(part.kind != "model" for part in figures)):
+            yield Finding("no_call", {"name": name})
 
 
 def _ignored_tool(turn: Turn) -> str | None:
@@ -150,9 +160,9 @@ def _ignored_tool(turn: Turn) -> str | None:
     step = turn.steps[-1]
     if step.state != "done" or (step.started and not step.started.read_only) or _YES_OR_NO.match(turn.answer):
         return None
-    results = [text for each in turn.steps if each.result for text in _as_read(each.result)]
-    asked, told, text = Sources([turn.prompt]), Sources(results), " ".join(results)
-    said = stated_numbers(with_small_numbers(turn.answer))
+    text = " ; ".join(leaves([news(each) or "" for each in turn.steps], with_keys=False))
+    asked, told = Numbers(turn.prompt), Numbers(text)
+    said = [*stated_numbers(turn.answer), *numbers_in(str(list(spelt_numbers(turn.answer))))]
     if any(number in told and number not in asked for number in said):
         return None
     new_words = {word for word in set(words(text)) - set(words(turn.prompt)) if not word.isdigit()}
@@ -165,21 +175,3 @@ def _ignored_tool(turn: Turn) -> str | None:
 
 def _is_mostly_ascii(text: str) -> bool:
     return 2 * len(text.encode("ascii", "ignore")) >= len(text)
-
-
-def _as_read(result: ToolResult, *, with_counts: bool = False) -> list[str]:
-    """What the model was given of a result."""
-    if result.is_cut:
-        return [result.text[: result.max_chars], f"{result.max_chars} {len(result.text)}" * with_counts]
-    return list(_leaves(result.data if result.success else result.error, with_counts=with_counts))
-
-
-def _leaves(value: Any, *, with_counts: bool = False) -> Iterator[str]:
-    """The values in some JSON. `with_counts` adds what can be said of it too: its keys and lists' lengths."""
-    if not isinstance(value, dict | list):
-        yield value if isinstance(value, str) else to_json(value)
-        return
-    if with_counts:
-        yield " ".join(value) if isinstance(value, dict) else str(len(value))
-    for child in value.values() if isinstance(value, dict) else value:
-        yield from _leaves(child, with_counts=with_counts)

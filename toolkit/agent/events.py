@@ -12,6 +12,8 @@ from toolkit.tools.tool import JsonObject, ToolResult
 @dataclass(frozen=True)
 class Asked(Timed):
     prompt: str
+    # The names of the files that were attached to it.
+    files: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

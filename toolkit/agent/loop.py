@@ -94,9 +94,10 @@ def _result_without_running(step: Step, turn: Turn, setup: Setup) -> ToolResult 
         return refused
     if not step.decision and _repeats_an_earlier_call(step, turn):
         return ToolResult.failure("repeated", t("agent.repeated"))
-    if recorded := setup.recorded.get(step.call.signature):
+    tool, recorded = setup.tools[step.call.name], setup.recorded.get(step.call.signature)
+    if recorded and not (tool.read_only and tool.function):  # A lookup runs again: its data may have changed.
         return replace(recorded, reused=True)
-    if step.decision and setup.tools[step.call.name].function is None:
+    if step.decision and tool.function is None:
         if step.decision.result is None:
             return ToolResult.failure("error", t("agent.no_function"))
         return ToolResult(success=True, data=step.decision.result)

@@ -27,7 +27,7 @@ from toolkit.models.events import (
     Routed,
     TextDelta,
 )
-from toolkit.tools.tool import ToolCall, ToolResult
+from toolkit.tools.tool import JsonObject, ToolCall, ToolResult
 
 
 @dataclass
@@ -40,6 +40,8 @@ class Step:
     decision: Decision | None = None
     started: ToolStarted | None = None
     result: ToolResult | None = None
+    # The names of the arguments that the user changed.
+    edited: tuple[str, ...] = ()
 
     @property
     def state(self) -> Literal["requested", "waiting", "running", "done", "failed"]:
@@ -48,6 +50,18 @@ class Step:
         if self.started:
             return "running"
         return "waiting" if self.waiting and not self.decision else "requested"
+
+    @property
+    def outcome(self) -> str:
+        """The state, but `reused`, `denied`, `stopped` or `unknown` where that says more."""
+        if self.result is None:
+            return self.state
+        cause = self.result.cause
+        if self.result.reused:
+            return "reused"
+        if cause == "timeout" and self.started and not self.started.read_only:
+            return "unknown"
+        return cause if cause in ("denied", "stopped", "unknown") else self.state
 
 
 @dataclass
@@ -66,12 +80,17 @@ class Round:
     reply: Reply | None = None
     steps: list[Step] = field(default_factory=list)
 
+    def definition(self, name: str) -> JsonObject | None:
+        """A tool, as the model saw it."""
+        return next((each for each in self.offered.definitions if each["name"] == name), None)
+
 
 class Turn:
     def __init__(self, events: Iterable[Event] = (), id: str | None = None) -> None:
         self.id = id or uuid.uuid4().hex
         self.events: list[Event] = []
         self.prompt = ""
+        self.files: tuple[str, ...] = ()
         self.offered: Offered | None = None
         self.rounds: list[Round] = []
         self.progress: Progress | None = None
@@ -113,7 +132,7 @@ class Turn:
         self.progress = None
         match event:
             case Asked():
-                self.prompt = event.prompt
+                self.prompt, self.files = event.prompt, event.files
             case Offered():
                 self.offered = event
                 if self.rounds and not self.rounds[-1].reply:
@@ -127,6 +146,8 @@ class Turn:
                 step = self.step(event.call_id)
                 step.decision = event
                 if event.arguments is not None:
+                    asked = step.call.arguments.items()
+                    step.edited = tuple(pair[0] for pair in event.arguments.items() if pair not in asked)
                     step.call = replace(step.call, arguments=event.arguments)
             case ToolStarted():
                 self.step(event.call_id).started = event

@@ -110,7 +110,10 @@ def argument_origins(definition: JsonObject, arguments: JsonObject, sources: Sou
         described = [definition.get("description") or "", *_own_texts([schema, parameters.get("$defs")])]
         own = Passage(" ; ".join(_EXAMPLE.sub(" ", text) for text in described))
         is_required = isinstance(parameters.get("required"), list) and name in parameters["required"]
-        search = _Search([*sources.passages, (Part("", "tool"), own)], is_required)
+        question, *others = sources.passages
+        # A default that some result happens to hold is still the default.
+        is_default = isinstance(schema, dict) and "default" in schema and schema["default"] == value
+        search = _Search([question, *([] if is_default else others), (Part("", "tool"), own)], is_required)
         parts = tuple(search.parts(name, value))
         origins[name] = Origin(_overall(parts), parts)
     return origins
@@ -118,7 +121,7 @@ def argument_origins(definition: JsonObject, arguments: JsonObject, sources: Sou
 
 def figure_origin(number: Number, sources: Sources) -> Part:
     """The origin of a figure in an answer, which may be rounded."""
-    part = _Search(sources.passages).number(number)
+    part = _Search(sources.passages).number(number, may_round_to_a_digit=True)
     return replace(part, invented="operand") if part.kind == "model" else part
 
 
@@ -168,9 +171,10 @@ class _Search:
         else:
             yield from self._in_text(name, str(value).strip()[:_MAX_CHARS_READ])
 
-    def number(self, number: Number) -> Part:
+    def number(self, number: Number, *, may_round_to_a_digit: bool = False) -> Part:
         exact = self._first(number.written, lambda passage: passage.numbers.has_exactly(number))
-        if exact.kind != "model":
+        # One digit is the rounding of too many things.
+        if exact.kind != "model" or (len(number.written) == 1 and not may_round_to_a_digit):
             return exact
         return self._first(number.written, lambda passage: number in passage.numbers)
 
@@ -231,4 +235,4 @@ class _Search:
         """The model's own words, in which only what was carried over from a result is marked."""
         parts = [self._copy(each, _identifier("", each)) for each in _IN_PROSE.findall(text)]
         parts += map(self.number, numbers_in(_IN_PROSE.sub(" ", text)))
-        return [part for part in parts if part.kind == "result"]
+        return [part for part in parts if part.kind == "result" and len(part.text) > 1]

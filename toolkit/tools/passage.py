@@ -25,13 +25,13 @@ _LONGER = {
 _PHONE_GAP = re.compile(r"(?<=\d)[ ().-]{1,2}(?=\d)")
 
 
-def leaves(value: Any) -> Iterator[str]:
+def leaves(value: Any, *, with_keys: bool = True) -> Iterator[str]:
     """The keys and values in some JSON, as texts."""
     if isinstance(value, dict):
-        value = [each for pair in value.items() for each in pair]
+        value = [each for pair in value.items() for each in pair] if with_keys else list(value.values())
     if isinstance(value, list):
         for child in value:
-            yield from leaves(child)
+            yield from leaves(child, with_keys=with_keys)
     else:
         yield value if isinstance(value, str) else to_json(value)
 

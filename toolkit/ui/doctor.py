@@ -1,4 +1,4 @@
-"""The doctor's word under a finished turn: one quiet line, or the likely cause and the fix."""
+"""The doctor's word under a finished turn: one quiet line, or each likely cause and its fix."""
 
 from collections.abc import Sequence
 
@@ -9,19 +9,18 @@ from toolkit.agent.turn import Turn
 from toolkit.i18n import t
 from toolkit.ui.markup import plain
 
-_MARKS = {"passed": ":material/check:", "failed": ":red[:material/close:]", "skipped": ":material/remove:"}
-
 
 def doctor_panel(turn: Turn, chat: Sequence[Turn] = ()) -> None:
     """`chat` is the turn's whole chat, since a follow-up may rest on an earlier result."""
     diagnosis = diagnose(turn, chat)
-    checks = " &ensp; ".join(
-        f"{_MARKS[state]} {t(f'doctor.checks.{check}.{state}')}" for check, state in diagnosis.checks.items()
-    )
     if diagnosis.findings:
-        with st.container(border=True, gap="xsmall"):
-            st.markdown(f":orange[:material/stethoscope:] **{t('doctor.title')}** &ensp; {checks}")
-            for finding in diagnosis.findings:
-                st.markdown(f"{plain(finding.cause)}  \n**{t('doctor.fix')}** {plain(finding.fix)}")
-    elif turn.steps:
-        st.caption(checks)
+        failed = [
+            t(f"doctor.checks.{check}") for check, state in diagnosis.checks.items() if state == "failed"
+        ]
+        findings = [
+            f"{plain(each.cause)}  \n*{t('doctor.fix')}* {plain(each.fix)}" for each in diagnosis.findings
+        ]
+        title = f"**{t('doctor.title')}** · {' · '.join(failed)}"
+        st.warning("\n\n".join([title, *findings]), icon=":material/stethoscope:")
+    elif diagnosis.checks["grounded"] == "passed":
+        st.caption(f":material/stethoscope: {t('doctor.nothing_found')}")

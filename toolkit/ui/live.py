@@ -26,7 +26,7 @@ def live_trace(workspace: Workspace, chat: Chat, turn: Turn, *, was_working: boo
         session.speak()
         if polling and (not chat.is_working or chat.waiting_ids != waiting or turn is not chat.turns[-1]):
             st.rerun()
-        trace(turn)
+        trace(turn, [*chat.context, *chat.turns])
 
     draw()
     if is_last and chat.is_open:

@@ -96,7 +96,7 @@ def replay_panel(workspace: Workspace, chat: Chat, turn: Turn) -> None:
         before, after = st.columns(2, border=True)
         with before:
             _side_title("replay.then", turn)
-            trace(Turn(turn.events, f"{turn.id}:then"))
+            trace(Turn(turn.events, f"{turn.id}:then"), replay.context)
         with after:
             _side_title("replay.now", again)
             live_trace(workspace, replay, again, was_working=was_working)

@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, TypeVar
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
 
+from toolkit.agent.trace_view import STYLE
 from toolkit.i18n import InputError, current_language, language_of
 from toolkit.models.base import ModelError
 from toolkit.ui.join import COOKIE
@@ -41,6 +42,7 @@ def begin() -> bool:
     workspace().toolbox.timezone = st.context.timezone
     st.logo(str(_ASSETS / "logo.svg"), size="large")
     st.html(_ASSETS / "style.css")
+    st.html(STYLE)
     return True
 
 

@@ -1,25 +1,32 @@
-"""A turn's steps and answer, drawn from whatever has happened so far."""
+"""A turn's picture, steps and answer, drawn from whatever has happened so far."""
+
+from collections.abc import Sequence
 
 import streamlit as st
 
-from toolkit.agent.turn import Round, Turn
+from toolkit.agent.trace_view import Place, TraceView, draw
+from toolkit.agent.turn import Turn
 from toolkit.i18n import t
-from toolkit.ui import step as steps
 from toolkit.ui.markup import answer_markdown, code, plain
+from toolkit.ui.step import pretty, result_download, show_html, show_text
 
 
-def trace(turn: Turn) -> None:
+def trace(turn: Turn, chat: Sequence[Turn] = (), *, marked: Place | None = None) -> None:
+    """Values may come from the turns of `chat` before this one. A `marked` step opens as the wrong one."""
+    view = TraceView(turn, chat, marked)
     # The number of elements is fixed, so that those after them keep their place while the turn grows.
-    timeline, ending = st.container(), st.container()
-    with timeline:
-        for number, round_ in enumerate(list(turn.rounds)):
-            _round(round_, f"{turn.id}:{number}", is_first=number == 0)
-    with ending:
+    with st.container(gap="xsmall"):
+        show_html(draw("overview", view))
+        for block in view.blocks():
+            show_html(block)
+    with st.container(gap="xsmall"):
         if turn.answer and not turn.rounds[-1].steps:
-            st.markdown(answer_markdown(turn.answer))
+            st.markdown(answer_markdown(turn.answer, view.figures()))
+        if turn.finished:
+            show_html(draw("after_answer", view))
         for step in turn.steps:
             if step.result:
-                steps.result_download(step.result, f"{turn.id}:{step.call.id}")
+                result_download(step.result, f"{turn.id}:{step.call.id}")
         _status(turn)
 
 
@@ -32,37 +39,9 @@ def exchanges(turn: Turn) -> None:
     shown = st.pagination(len(pairs), key=f"{turn.id}:exchange") if len(pairs) > 1 else 1
     number, exchange = pairs[shown - 1]
     st.caption(t("chat.request", round=number, url=code(exchange.url), seconds=exchange.seconds))
-    steps.show_text(steps.pretty(exchange.request))
+    show_text(pretty(exchange.request))
     st.caption(t("chat.response"))
-    response = exchange.response
-    steps.show_text(response if isinstance(response, str) else steps.pretty(response))
-
-
-def _round(round_: Round, key: str, *, is_first: bool) -> None:
-    offered, fit = round_.offered, round_.fit
-    if is_first and len(offered.definitions) < offered.tools_available:
-        label = t("step.shortlist", count=len(offered.definitions), total=offered.tools_available)
-        with st.expander(label, icon=":material/filter_alt:", type="step", key=f"{key}:shortlist"):
-            st.markdown(" ".join(code(definition["name"]) for definition in offered.definitions))
-            st.caption(t("step.shortlist_detail"))
-    if fit.results_shortened or (is_first and (fit.turns_summarised or fit.turns_left_out)):
-        with st.expander(t("step.fitted"), icon=":material/compress:", type="step", key=f"{key}:fit"):
-            st.markdown(t("step.fitted_turns", summarised=fit.turns_summarised, left_out=fit.turns_left_out))
-            if fit.results_shortened:
-                st.markdown(t("step.fitted_results"))
-    for notice in round_.notices:
-        st.caption(f":material/info: {plain(notice)}")
-    if round_.reasoning:
-        with st.expander(t("step.reasoning"), icon=":material/psychology:", type="step", key=f"{key}:why"):
-            st.text(round_.reasoning)
-    if round_.text and round_.steps:
-        st.markdown(answer_markdown(round_.text))
-    for position, name in enumerate(round_.begun):
-        steps.begun_step(name, f"{key}:{position}")
-    for position, step in enumerate(round_.steps):
-        steps.call_step(step, round_, f"{key}:{position}")
-    if is_first and round_.reply and not round_.steps:
-        steps.no_call_step(round_, f"{key}:none")
+    show_text(pretty(exchange.response))
 
 
 def _status(turn: Turn) -> None:
