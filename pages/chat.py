@@ -3,14 +3,17 @@
 import streamlit as st
 
 from toolkit.ui import conversation, session
+from toolkit.ui.live import follow
+from toolkit.ui.message_box import message_box
 from toolkit.ui.model_picker import engine_banner
 from toolkit.ui.replay import reroute_check
 from toolkit.ui.sidebar import sidebar
 
 workspace, chat = session.workspace(), session.open_chat()
+follow(workspace, chat)
 was_working = chat.is_working
 
-conversation.message_box(workspace, chat)
+message_box(chat)
 sidebar(workspace, chat)
 
 setup = workspace.setup()
@@ -21,7 +24,7 @@ with st.container(key=f"chat-{bool(chat.turns)}"):
     if chat.turns:
         conversation.turns(workspace, chat, setup.tools, was_working=was_working)
     else:
-        conversation.welcome(workspace, chat, setup.tools)
+        conversation.welcome(setup.tools)
 reroute_check(workspace, chat, conversation.shown_turns(chat), setup)
 if (engine := workspace.models.engine) and not workspace.is_student:
     engine_banner(engine, shown_in_turn=was_working)

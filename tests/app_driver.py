@@ -93,6 +93,12 @@ def ask(page, prompt):
     box.press("Enter")
 
 
+def attach(page, *paths):
+    box = page.get_by_test_id("stChatInput")
+    box.locator("input[type=file]").set_input_files(paths)
+    expect(page.get_by_test_id("stChatInputSubmitButton")).to_be_enabled()
+
+
 def last_reply(page):
     return page.get_by_test_id("stChatMessage").last
 

@@ -1,4 +1,3 @@
-import json
 import re
 from pathlib import Path
 
@@ -133,7 +132,7 @@ def test_stop_and_approval(visit):
         assert "denied" in server.requests[-1]["messages"][-1]["content"]
 
         ask(page, "Mail after all")
-        page.get_by_role("textbox", name="Arguments").fill(json.dumps({**MAIL, "subject": "Edited"}))
+        page.get_by_role("textbox", name="subject").fill("Edited")
         page.get_by_role("button", name="Always allow").click()
         expect(last_reply(page)).to_contain_text("Drafted.")
         with page.expect_download() as download:
@@ -155,9 +154,8 @@ def test_uploads_reach_the_model_and_tables_show_as_tables(visit, tmp_path):
         ask(page, "List my pets")
         expect(last_reply(page)).to_contain_text("Two pets.")
         assert "legs" in offered(server.requests[0])["query_data"]["description"]
-        expect(last_reply(page).locator("summary", has_text="nonsense")).to_contain_text("failed")
-        last_reply(page).locator("summary", has_text="query_data").click()
-        expect(last_reply(page).get_by_test_id("stDataFrame")).to_contain_text("spider")
+        expect(last_reply(page).locator(".step", has_text="nonsense")).to_contain_text("failed")
+        expect(last_reply(page).get_by_role("cell", name="spider")).to_be_visible()
 
 
 def test_model_text_stays_text_and_loads_nothing(visit):

@@ -49,17 +49,19 @@ def _origins(turn: Turn, rounds: Sequence[Round], earlier: Sequence[Turn]) -> Tu
         text for each in reversed(earlier) for text in (each.prompt, *map(_read, each.steps), each.answer)
     ]
     history.append(turn.offered.system_prompt if turn.offered else "")
-    found, said = TurnOrigins(), [turn.prompt, *turn.files]
+    found, question = TurnOrigins(), " ; ".join([turn.prompt, *turn.files])
     results: dict[str, str] = {}
     for round_ in rounds:
-        # What the user typed into a call is as much their word as the question.
-        said += leaves([step.call.arguments.get(name) for step in round_.steps for name in step.edited])
-        sources = Sources(" ; ".join(said), history, dict(results))
+        sources = Sources(question, list(history), dict(results))
         for step in round_.steps:
-            definition = round_.definition(step.call.name) or {}
-            origins = found.arguments[step.call.id] = argument_origins(
-                definition, step.call.arguments, sources
-            )
+            arguments = step.call.arguments
+            origins = argument_origins(round_.definition(step.call.name) or {}, arguments, sources)
+            for name in step.edited:  # It is the user's own word now.
+                origins[name] = Origin(
+                    "question", tuple(part for part in origins[name].parts if part.call_id)
+                )
+                history += leaves(arguments[name])
+            found.arguments[step.call.id] = origins
             results[step.call.id] = _read(step)
             for identifier in (each for origin in origins.values() for each in origin.invented_identifiers):
                 results[step.call.id] = results[step.call.id].replace(identifier, " ")

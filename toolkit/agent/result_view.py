@@ -40,9 +40,9 @@ def as_text(value: Any) -> str:
 def is_empty(step: Step) -> bool:
     """A lookup came back with no value: nothing, no rows, or only nulls."""
     is_lookup = step.state == "done" and not (step.started and not step.started.read_only)
-    told = news(step)
-    lists = [each for each in told.values() if isinstance(each, list)] if isinstance(told, dict) else []
-    return is_lookup and _is_blank(lists or (step.result and step.result.data))
+    data = step.result.data if step.result else None
+    # Beside its rows, a result may say how they were read.
+    return is_lookup and _is_blank(data.get("rows", news(step) or data) if isinstance(data, dict) else data)
 
 
 def line(step: Step) -> str:
@@ -50,6 +50,8 @@ def line(step: Step) -> str:
     told = news(step)
     if step.result and (not step.result.success or step.result.is_cut or not told):
         told = step.result.data if step.result.success else step.result.error
+    if isinstance(told, dict) and list(told) in (["result"], ["text"]):
+        [told] = told.values()
     return one_line(_brief(told)[: 10 * _LINE_CHARS], _LINE_CHARS) or t("step.nothing")
 
 
@@ -79,7 +81,7 @@ def _brief(value: Any) -> str:
     if isinstance(value, dict):
         fields = (
             _brief(each)
-            if isinstance(each, dict) or _is_table(each) or each == []
+            if isinstance(each, dict) or _is_table(each) or name == "rows"
             else f"{name}: {_brief(each)}"
             for name, each in value.items()
         )

@@ -148,7 +148,7 @@ class Turn:
                 if event.arguments is not None:
                     asked = step.call.arguments.items()
                     step.edited = tuple(pair[0] for pair in event.arguments.items() if pair not in asked)
-                    step.call = replace(step.call, arguments=event.arguments)
+                    step.call = replace(step.call, arguments=event.arguments, conversions=())
             case ToolStarted():
                 self.step(event.call_id).started = event
             case ToolFinished():

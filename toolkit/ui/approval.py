@@ -2,17 +2,19 @@
 
 import json
 from contextlib import suppress
+from typing import Any
 
 import streamlit as st
 
 from toolkit.agent.events import Decision
+from toolkit.agent.origins import turn_origins
 from toolkit.agent.turn import Step
-from toolkit.i18n import InputError, t
-from toolkit.tools.schema import argument_problems
-from toolkit.tools.tool import JsonObject
+from toolkit.i18n import t
+from toolkit.tools.tool import Tool
 from toolkit.ui import session
+from toolkit.ui.argument_form import ArgumentForm
+from toolkit.ui.argument_form import parse_arguments as parse_arguments
 from toolkit.ui.markup import code
-from toolkit.ui.step import pretty
 from toolkit.workspace.chat import Chat
 from toolkit.workspace.workspace import Workspace
 
@@ -21,57 +23,58 @@ def approvals(workspace: Workspace, chat: Chat) -> None:
     waiting = chat.waiting_ids
     for step in chat.turns[-1].open_steps:
         if step.waiting and step.call.id in waiting:
-            with st.container(border=True, key=f"approval-{step.call.id}"):
-                (_approval if step.waiting.need == "approval" else _typed_result)(workspace, chat, step)
+            with st.container(border=True, key=f"approval-{step.call.id}", gap="xsmall"):
+                if step.waiting.need == "approval":
+                    _approval(workspace, chat, step)
+                else:
+                    _typed_result(chat, step)
 
 
-def parse_arguments(text: str) -> JsonObject:
-    try:
-        arguments = json.loads(text)
-    except ValueError as error:
-        raise InputError(t("chat.bad_json", error=error)) from error
-    if not isinstance(arguments, dict):
-        raise InputError(t("chat.not_an_object"))
-    return arguments
+def typed_result(text: str) -> Any:
+    """A JSON object or array is data. Anything else, such as 1.10, stays as it was typed."""
+    with suppress(ValueError, RecursionError):
+        if isinstance(data := json.loads(text, parse_constant=str), dict | list):
+            return data
+    return text
 
 
 def _approval(workspace: Workspace, chat: Chat, step: Step) -> None:
-    call, key = step.call, f"arguments:{step.call.id}"
+    call, turn, key = step.call, chat.turns[-1], f"call-{step.call.id}"
+    tool = Tool(**(turn.rounds[-1].definition(call.name) or {"name": call.name, "description": ""}))
+    origins = turn_origins(turn, [*chat.context, *chat.turns]).arguments[call.id]
+    form = ArgumentForm(key, tool, call.arguments, origins)
 
     def approve(always: bool) -> None:
-        arguments, tool = parse_arguments(st.session_state[key]), workspace.toolbox.enabled().get(call.name)
-        if tool and (problems := argument_problems(tool.parameters, arguments)):
-            raise InputError(t("tools.bad_arguments", problems="; ".join(problems)))
+        if call.id not in chat.waiting_ids:
+            return  # A second click.
+        arguments = form.arguments()
         decision = Decision(call.id, True, None if arguments == call.arguments else arguments)
         if always:
             workspace.always_allow(chat, call.name, decision)
         else:
             chat.decide(decision)
+        form.forget()
 
     st.markdown(t("chat.needs_approval", name=code(call.name)))
-    st.text_area(
-        t("chat.edit_arguments"), pretty(call.arguments), height="content", key=key, persist_state="session"
-    )
-    with st.container(horizontal=True):
-        on_click = session.action(approve)
-        st.button(t("chat.approve"), f"{key}:yes", type="primary", on_click=on_click, args=(False,))
+    is_sound = form.draw()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        options: dict[str, Any] = {"on_click": session.action(approve), "disabled": not is_sound}
+        st.button(t("chat.approve"), f"{key}:yes", type="primary", args=(False,), **options)
         if chat not in workspace.lessons.chats.values():  # A lesson's tools are not the workspace's.
-            st.button(t("chat.always_allow"), f"{key}:always", on_click=on_click, args=(True,))
+            st.button(t("chat.always_allow"), f"{key}:always", args=(True,), **options)
         _deny_button(chat, step)
+        form.switch_button()
 
 
-def _typed_result(workspace: Workspace, chat: Chat, step: Step) -> None:
-    call, key = step.call, f"result:{step.call.id}"
+def _typed_result(chat: Chat, step: Step) -> None:
+    call, key = step.call, f"result-{step.call.id}"
 
     def send() -> None:
-        result = st.session_state[key]
-        with suppress(ValueError):  # Text that is not JSON is a result too.
-            result = json.loads(result)
-        chat.decide(Decision(call.id, True, result=result))
+        chat.decide(Decision(call.id, True, result=typed_result(st.session_state[key])))
 
     st.markdown(t("chat.needs_result", name=code(call.name)))
-    st.code(pretty(call.arguments), language="json", wrap_lines=True)
-    st.text_area(t("chat.type_result"), key=key, persist_state="session")
+    with st.container(key=f"typed-{key}"):
+        st.text_area(t("chat.type_result"), **session.drafted(key, ""))
     with st.container(horizontal=True):
         st.button(t("chat.send_result"), f"{key}:send", type="primary", on_click=session.action(send))
         _deny_button(chat, step)

@@ -17,7 +17,7 @@ _CHATS_A_PAGE = 10
 
 def chat_list(workspace: Workspace, chat: Chat) -> None:
     with st.container(horizontal=True, gap="xsmall"):
-        switch = session.action(session.switch_chat)
+        switch = session.action(_switch)
         st.button(
             t("sidebar.new_chat"), icon=":material/add:", width="stretch", on_click=switch, args=(None,)
         )
@@ -41,10 +41,14 @@ def chat_list(workspace: Workspace, chat: Chat) -> None:
         _import_chat(workspace)
 
 
+def _switch(chat_id: str | None) -> None:
+    session.switch_chat(chat_id)
+
+
 def _import_chat(workspace: Workspace) -> None:
     def load() -> None:
         if file := st.session_state["chat-file"]:
-            session.switch_chat(workspace.import_chat(file.name, file.getvalue()))
+            _switch(workspace.import_chat(file.name, file.getvalue()))
 
     st.file_uploader(t("sidebar.open_chat_file"), "json", key="chat-file", on_change=session.action(load))
 

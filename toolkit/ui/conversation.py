@@ -1,4 +1,4 @@
-"""The chat itself: its turns, the empty screen and the message box."""
+"""The chat itself: its turns and the empty screen."""
 
 from dataclasses import replace
 
@@ -11,6 +11,7 @@ from toolkit.ui import session
 from toolkit.ui.doctor import doctor_panel
 from toolkit.ui.live import live_trace
 from toolkit.ui.markup import plain
+from toolkit.ui.message_box import ask
 from toolkit.ui.replay import keep_as_case, replay_menu, replay_panel, reroute_note
 from toolkit.ui.trace import exchanges
 from toolkit.workspace.chat import Chat
@@ -25,7 +26,7 @@ def shown_turns(chat: Chat) -> list[Turn]:
     return chat.turns[-st.session_state.get(f"shown:{chat.id}", _TURNS_AT_FIRST) :]
 
 
-def welcome(workspace: Workspace, chat: Chat, tools: Toolset) -> None:
+def welcome(tools: Toolset) -> None:
     st.space("medium")
     st.title(t("chat.welcome"), anchor=False)
     st.markdown(t("chat.introduction"))
@@ -35,8 +36,8 @@ def welcome(workspace: Workspace, chat: Chat, tools: Toolset) -> None:
                 st.button(
                     plain(suggestion["prompt"]),
                     icon=f":material/{suggestion['icon']}:",
-                    on_click=session.action(workspace.ask),
-                    args=(chat, suggestion["prompt"]),
+                    on_click=session.action(ask),
+                    args=(suggestion["prompt"],),
                 )
 
 
@@ -53,32 +54,27 @@ def turns(workspace: Workspace, chat: Chat, tools: Toolset, *, was_working: bool
         )
     for turn in shown:
         with st.container(key=f"turn-{turn.id}"):
-            st.chat_message("user", avatar=":material/person:").text(turn.prompt)
+            _question(turn)
             with st.chat_message("assistant", avatar=":material/search_insights:"):
                 live_trace(workspace, chat, turn, was_working=was_working)
                 if turn.finished:
                     _after_turn(workspace, chat, turn, tools)
 
 
-def message_box(workspace: Workspace, chat: Chat) -> None:
-    with st.bottom, st.container(horizontal=True, horizontal_alignment="right"):
-        if chat.is_open:
-            st.button(t("chat.stop"), key="stop", icon=":material/stop:", on_click=session.action(chat.stop))
-    # Outside any container, or the page would not scroll with the answer.
-    st.chat_input(
-        t("chat.placeholder"),
-        key="message",
-        on_submit=session.action(lambda: workspace.ask(chat, st.session_state["message"])),
-    )
+def _question(turn: Turn) -> None:
+    with st.chat_message("user", avatar=":material/person:"), st.container(horizontal=True, gap="xsmall"):
+        st.text(turn.prompt)
+        for name in turn.files:
+            st.badge(plain(name), icon=":material/attach_file:", color="gray")
 
 
 def _after_turn(workspace: Workspace, chat: Chat, turn: Turn, tools: Toolset) -> None:
     if turn is chat.turns[-1] and turn.finished:
-        _remedy(workspace, chat, turn, turn.finished.cause)
+        _remedy(workspace, turn, turn.finished.cause)
     doctor_panel(turn, chat.turns)
     reroute_note(workspace, turn)
     key = f"wire:{turn.id}"
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             t("chat.hide_requests" if st.session_state.get(key) else "chat.show_requests"),
             key=f"{key}:switch",
@@ -95,10 +91,10 @@ def _after_turn(workspace: Workspace, chat: Chat, turn: Turn, tools: Toolset) ->
     replay_panel(workspace, chat, turn)
 
 
-def _remedy(workspace: Workspace, chat: Chat, turn: Turn, cause: str | None) -> None:
+def _remedy(workspace: Workspace, turn: Turn, cause: str | None) -> None:
     def use_prompted() -> None:
         workspace.models.choose(replace(workspace.models.choice, protocol="prompted"))
-        workspace.ask(chat, turn.prompt)
+        ask(turn.prompt)
 
     if workspace.is_student:
         return

@@ -7,7 +7,7 @@ from toolkit.agent.trace_view import look
 from toolkit.tools.origins import Part
 
 # The colour of a value from each origin. The model's own values have none.
-ORIGIN_COLOURS = {
+_COLOURS = {
     "question": "blue",
     "history": "violet",
     "result": "green",
@@ -79,7 +79,7 @@ def _prose(text: str, start: int, end: int, figures: Mapping[int, Part]) -> str:
         (found.start(), found.end(), rf"\:{_JOINER}") for found in _DIRECTIVE.finditer(text, start, end)
     ]
     for place, part in figures.items():
-        if start <= place <= end - len(part.text) and look(part) in ORIGIN_COLOURS:
+        if start <= place <= end - len(part.text) and look(part) in _COLOURS:
             edits.append((place, place + len(part.text), _coloured(text, place, part)))
     pieces = []
     for first, last, replacement in sorted(edits):
@@ -97,7 +97,8 @@ def _coloured(text: str, place: int, part: Part) -> str:
     # The directive's own punctuation would undo bold that touches a letter, and cannot follow a colon.
     before = _JOINER * bool(re.search(r"(?:[:\\]|\w\*+)\Z", text[max(place - 4, 0) : place]))
     after = _JOINER * bool(re.match(r"\{|\*+\w", text[place + len(part.text) :][:4]))
-    return f"{before}:{ORIGIN_COLOURS[look(part)]}-background[{_escaped(part.text)}]{after}"
+    figure = f":red[**{_escaped(part.text)}**]" if part.invented else _escaped(part.text)
+    return f"{before}:{_COLOURS[look(part)]}-background[{figure}]{after}"
 
 
 def _escaped(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -22,6 +22,7 @@ Parameters = ParamSpec("Parameters")
 Value = TypeVar("Value")
 
 _ASSETS = Path(__file__).parent / "assets"
+_TYPING = (_ASSETS / "typing.js").read_text(encoding="utf-8")
 _USER_ERRORS = (InputError, ModelError, OSError)
 
 
@@ -43,6 +44,7 @@ def begin() -> bool:
     st.logo(str(_ASSETS / "logo.svg"), size="large")
     st.html(_ASSETS / "style.css")
     st.html(STYLE)
+    st.html(f'<script class="toolglass-script">{_TYPING}</script>', unsafe_allow_javascript=True)
     return True
 
 
@@ -64,16 +66,16 @@ def speak() -> None:
 
 
 def open_chat() -> Chat:
-    """The tab's chat. Its id is in the address, so that a refresh comes back to it."""
-    held: Chat | None = st.session_state.get("chat")
-    chat = st.session_state["chat"] = workspace().chat(held.id if held else st.query_params.get("chat"))
+    """The tab's chat. Its id is in the address, for a reload and for Back. Other pages drop it from there."""
+    return switch_chat(st.query_params.get("chat") or st.session_state.get("chat"))
+
+
+def switch_chat(chat_id: str | None) -> Chat:
+    chat = workspace().chat(chat_id)
+    st.session_state["chat"] = chat.id
     if st.query_params.get("chat") != chat.id:
         st.query_params["chat"] = chat.id
     return chat
-
-
-def switch_chat(chat_id: str | None) -> None:
-    st.session_state["chat"] = workspace().chat(chat_id)
 
 
 def action(work: Callable[Parameters, object]) -> Callable[Parameters, None]:
@@ -92,7 +94,7 @@ def action(work: Callable[Parameters, object]) -> Callable[Parameters, None]:
 
 def show_problem() -> None:
     if problem := st.session_state.pop("problem", None):
-        st.toast(plain(problem), icon=":material/error:", duration="infinite")
+        st.toast(plain(problem), icon=":material/error:", duration="long")
 
 
 def bound(key: str, stored: Value, save: Callable[[Value], object]) -> dict[str, Any]:
@@ -100,4 +102,16 @@ def bound(key: str, stored: Value, save: Callable[[Value], object]) -> dict[str,
     seen = f"{key}:stored"
     if key not in st.session_state or st.session_state.get(seen) != stored:
         st.session_state[key] = st.session_state[seen] = stored
-    return {"key": key, "on_change": action(lambda: save(st.session_state[key]))}
+
+    def change() -> None:
+        save(st.session_state[key])
+        # Or it would be sent back to the box, over whatever has been typed since.
+        st.session_state[seen] = st.session_state[key]
+
+    return {"key": key, "on_change": action(change)}
+
+
+def drafted(key: str, initial: str) -> dict[str, Any]:
+    """Widget options for text that is not sent yet, and that a reload or another tab should find."""
+    drafts = workspace().drafts
+    return bound(key, drafts.get(key, initial), partial(drafts.__setitem__, key))

@@ -24,7 +24,7 @@ _PREVIEW_CHARS = 90
 
 
 def sidebar(workspace: Workspace, chat: Chat) -> None:
-    with st.sidebar:
+    with st.sidebar, st.container(gap="xsmall"):
         chat_list(workspace, chat)
         model_picker(workspace)
         _tools(workspace)
@@ -34,7 +34,7 @@ def sidebar(workspace: Workspace, chat: Chat) -> None:
 
 def _tools(workspace: Workspace) -> None:
     tools = workspace.toolbox.edited()
-    off, edited = set(workspace.settings.current.switched_off), workspace.toolbox.edits.current()
+    off, badges = workspace.toolbox.switched_off(), workspace.toolbox.badges()
     st.subheader(t("sidebar.tools", on=len(tools.without(off)), total=len(tools)), anchor=False)
     source_problems(workspace)
     _groups(workspace, tools, off)
@@ -46,7 +46,7 @@ def _tools(workspace: Workspace) -> None:
     page = st.pagination(pages, max_visible_pages=5, key=f"page-of-tools:{pages}") if pages > 1 else 1
     with rows:
         for tool in shown[(page - 1) * _TOOLS_A_PAGE : page * _TOOLS_A_PAGE]:
-            _tool_row(workspace, tool, tool.name not in off, tool.name in edited)
+            _tool_row(workspace, tool, tool.name not in off, badges.get(tool.name))
         if not shown:
             st.caption(t("sidebar.no_tools"))
 
@@ -82,7 +82,7 @@ def _matching(tools: Toolset) -> list[Tool]:
     return sorted(found, key=lambda tool: not all(term in tool.name.lower() for term in terms))
 
 
-def _tool_row(workspace: Workspace, tool: Tool, on: bool, edited: bool) -> None:
+def _tool_row(workspace: Workspace, tool: Tool, on: bool, badge: str | None) -> None:
     editing = st.session_state.get("editing") == tool.name
     with st.container(border=editing, gap="xsmall" if editing else None, key=f"tool-{tool.name}"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
@@ -90,12 +90,13 @@ def _tool_row(workspace: Workspace, tool: Tool, on: bool, edited: bool) -> None:
             st.toggle(
                 f"**{plain(tool.name)}**", width="stretch", **session.bound(f"on:{tool.name}", on, switch)
             )
-            if edited:
-                st.badge(t("sidebar.edited"), color="orange")
+            if badge:
+                st.badge(t(badge), color="orange")
             st.button(
                 t("sidebar.close" if editing else "sidebar.edit"),
                 key=f"edit:{tool.name}",
                 type="tertiary",
+                size="small",
                 icon=":material/expand_less:" if editing else ":material/edit:",
                 on_click=st.session_state.update,
                 kwargs={"editing": None if editing else tool.name},
@@ -103,7 +104,7 @@ def _tool_row(workspace: Workspace, tool: Tool, on: bool, edited: bool) -> None:
         if editing:
             description_editor(workspace, tool.name)
         else:
-            st.caption(plain(one_line(tool.description, _PREVIEW_CHARS)))
+            st.caption(plain(one_line(tool.description, _PREVIEW_CHARS)), wrap=False)
 
 
 def _system_prompt(workspace: Workspace) -> None:

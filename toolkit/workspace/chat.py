@@ -11,6 +11,7 @@ from toolkit.agent.loop import advance, end
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
 from toolkit.i18n import InputError, t
+from toolkit.tools.masking import masked_error
 from toolkit.tools.stop import Stop, spawn
 
 _STOP_WAIT_SECONDS = 0.5
@@ -54,9 +55,14 @@ class Chat:
         """The last turn is running, or waits for the user."""
         return bool(self.turns) and self.turns[-1].finished is None
 
-    def ask(self, prompt: str) -> None:
+    @property
+    def progress(self) -> tuple[object, ...]:
+        """Changes whenever a page must draw more than the running turn again."""
+        return (len(self.turns), self.is_open, self.is_working, self.waiting_ids)
+
+    def ask(self, prompt: str, files: Sequence[str] = ()) -> None:
         """Start a turn. One that is still open is stopped first."""
-        asked = Asked(checked_prompt(prompt))
+        asked = Asked(checked_prompt(prompt), tuple(files))
         self.stop()
         with self._lock:
             if self.is_working:
@@ -103,9 +109,8 @@ class Chat:
                 self._end(turn, Finished("failed", str(error)))
             except Exception as error:
                 logging.getLogger(__name__).exception("A turn failed")
-                self._end(
-                    turn, Finished("failed", t("agent.crashed", error=f"{type(error).__name__}: {error}"))
-                )
+                cause = masked_error(f"{type(error).__name__}: {error}")
+                self._end(turn, Finished("failed", t("agent.crashed", error=cause)))
             with self._lock:
                 # A decision or a stop may have come just as the turn paused.
                 if turn.finished or not (self._decisions or self._stop.requested):

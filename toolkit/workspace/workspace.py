@@ -46,6 +46,8 @@ class Workspace:
         self.lab = Lab(database, id)
         self.reroutes = RerouteCheck(self.lab.router())
         self.lessons = Lessons(ProgressStore(database, id))
+        # Text that is typed but not sent, by the key of its box.
+        self.drafts: dict[str, str] = {}
         self._log = log
         self._open: dict[str, Chat] = {}
         self._lock = threading.RLock()
@@ -79,9 +81,16 @@ class Workspace:
             turns = self.chats.turns(chat_id) if chat_id else []
             return self._opened(chat_id if chat_id and turns else uuid.uuid4().hex, turns, self.setup)
 
-    def ask(self, chat: Chat, prompt: str) -> None:
+    def progress(self, chat_id: str) -> list[object]:
+        """Changes whenever another tab does something that a chat's page shows."""
+        with self._lock:
+            chats = [chat for id, chat in self._open.items() if id.partition("/")[0] == chat_id]
+        shown = [chat.progress for chat in chats if chat.turns]
+        return [shown, dict(self.drafts), self.settings.current, list(self.toolbox.uploads)]
+
+    def ask(self, chat: Chat, prompt: str, files: Sequence[str] = ()) -> None:
         self.reroutes.give_way()
-        chat.ask(prompt)
+        chat.ask(prompt, files)
 
     def always_allow(self, chat: Chat, name: str, decision: Decision) -> None:
         if tool := self.toolbox.enabled().get(name):
@@ -123,7 +132,7 @@ class Workspace:
     def replay(self, chat: Chat, turn: Turn, variant: Variant) -> None:
         """Ask a turn's question again, in place of any earlier replay of it."""
         self.discard_replay(chat, turn)
-        self.ask(self.replay_of(chat, turn, variant), turn.prompt)
+        self.ask(self.replay_of(chat, turn, variant), turn.prompt, turn.files)
 
     def discard_replay(self, chat: Chat, turn: Turn) -> None:
         replay = self.replay_of(chat, turn)

@@ -1,0 +1,84 @@
+import json
+import threading
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.app_driver import App, ask, last_reply
+from tests.scripted import Scripted, call
+
+pytestmark = pytest.mark.browser
+
+
+def served_by(server):
+    return App("--base-url", server.url, "--model", "test")
+
+
+def test_the_approval_form_marks_checks_and_survives_a_reload(visit):
+    script = [call("send_email", {"to": "ann@example.com", "subject": "Hi", "body": "One"}), "Drafted."]
+    with Scripted(script) as server, served_by(server) as app:
+        page = visit(app.url)
+        ask(page, "Mail ann@example.org")
+        form = page.locator("[class*=st-key-approval-]")
+        to, body = form.get_by_role("textbox").first, form.get_by_role("textbox", name="body")
+        expect(form).to_contain_text("made up: ann@example.com")
+        to.fill("ann@example")
+        expect(form).to_contain_text("is not an email address")
+        expect(form.get_by_role("button", name="Approve")).to_be_disabled()
+        to.fill("ann@example.org")
+        body.press("End")
+        body.press_sequentially("\nTwo")
+
+        other = visit(page.url)
+        expect(other.get_by_role("textbox", name="body")).to_have_value("One\nTwo")
+        page.reload()
+        expect(to).to_have_value("ann@example.org")
+        expect(form).not_to_contain_text("made up")
+        form.get_by_role("button", name="Edit as JSON").click()
+        edited = {"to": "ann@example.org", "subject": "Later", "body": "One\nTwo"}
+        form.get_by_role("textbox", name="Arguments").fill(json.dumps(edited))
+        form.get_by_role("button", name="Edit as a form").click()
+        expect(form.get_by_role("textbox", name="subject")).to_have_value("Later")
+        form.get_by_role("button", name="Approve").dblclick()
+        expect(last_reply(other)).to_contain_text("Drafted.")
+        assert (
+            json.loads(server.requests[1]["messages"][-2]["tool_calls"][0]["function"]["arguments"]) == edited
+        )
+        assert len(server.requests) == 2
+
+
+def test_tabs_follow_one_chat_and_back_goes_back(visit):
+    may_answer = threading.Event()
+
+    def model(request):
+        question = request["messages"][-1]["content"]
+        if question == "Slow":
+            may_answer.wait(30)
+        return f"About {question}."
+
+    with Scripted(model) as server, served_by(server) as app:
+        page = visit(app.url)
+        ask(page, "First")
+        expect(last_reply(page)).to_contain_text("About First.")
+        other = visit(page.url)
+        expect(last_reply(other)).to_contain_text("About First.")
+        ask(page, "Slow")
+        expect(other.get_by_text("Slow", exact=True)).to_be_visible()
+        ask(other, "Meanwhile")
+        expect(other.get_by_text("still answering")).to_be_visible()
+        may_answer.set()
+        expect(last_reply(other)).to_contain_text("About Slow.")
+
+        page.get_by_role("button", name="New chat").click()
+        expect(page.get_by_test_id("stChatMessage")).to_have_count(0)
+        page.go_back()
+        expect(last_reply(page)).to_contain_text("About Slow.")
+
+        other.get_by_role("button", name="Chats").click()
+        other.get_by_role("button", name="Delete this chat").click()
+        other.get_by_role("menuitem").click()
+        expect(other.get_by_test_id("stChatMessage")).to_have_count(0)
+        ask(page, "Afresh")
+        expect(last_reply(page)).to_contain_text("About Afresh.")
+        expect(page.get_by_test_id("stChatMessage")).to_have_count(2)
+        expect(page.get_by_test_id("stChatInputTextArea")).to_have_value("")
