@@ -31,7 +31,7 @@ def test_trust_does_not_depend_on_language_or_uploads():
 def test_listing_tools_and_reading_csv_rows_import_nothing_heavy():
     code = (
         "import sys; from toolkit.tools.builtin import builtin_tools; builtin_tools();"
-        "from toolkit.tools.tables import read_rows; read_rows(b'a,b', 'a.csv');"
+        "from toolkit.tools.tables.sheets import stream_rows; list(stream_rows(b'a,b', 'a.csv'));"
         "print({'pandas', 'httpx2', 'feedparser', 'openpyxl', 'smtplib'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
@@ -126,6 +126,13 @@ def test_filters_mean_what_they_say(where, ids):
 def test_no_match_is_said_with_the_real_values(selected):
     note = call("query_data", sql=f"SELECT {selected} FROM sales WHERE product = 'Mice'").data["no_match"]
     assert note.startswith("No rows match") and "Mouse" in note and "Keyboard" in note
+
+
+def test_a_result_names_the_rows_left_out_and_in_doubt():
+    files = {"t.csv": "Report\n\nfirm,n\nBP,100\nSum,20\nShell,200\nTotal,320\n"}
+    data = call("query_data", files, sql="SELECT SUM(n) AS n FROM t").data
+    assert data["rows"] == [{"n": 320}]
+    assert data["left_out"].endswith(": t.csv line 7 “Total, 320”") and "line 5 “Sum, 20”" in data["in_doubt"]
 
 
 def test_a_true_zero_is_a_match():

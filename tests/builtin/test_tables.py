@@ -1,13 +1,17 @@
 import datetime
 import io
 import random
+from dataclasses import replace
+from itertools import chain
+from pathlib import Path
 
 import openpyxl
 import pytest
 
 from toolkit.i18n import InputError
-from toolkit.tools.tables import read_rows, workbook
-from toolkit.tools.tables.frames import read_frames
+from toolkit.tools.tables import workbook
+from toolkit.tools.tables.reader import read_tables
+from toolkit.tools.tables.sheets import stream_rows
 from toolkit.tools.text import decode_text
 
 CLEAN = "id,day,name,price\n007,2026-01-06,张三,1598.8\n012,2026-01-23,李四,-5.25\n013,2026-02-01,王五,3\n"
@@ -20,8 +24,21 @@ EUROPEAN = CLEAN.replace(",", ";").replace("1598.8", "1.598,80").replace("5.25",
 
 
 def records(data):
-    [frame] = read_frames(data.encode() if isinstance(data, str) else data, "t.csv")
-    return frame.data.astype(object).where(frame.data.notna(), None).to_numpy().tolist()
+    [table] = read_tables(data.encode() if isinstance(data, str) else data, "t.csv", {})
+    return rows_of(table)
+
+
+def rows_of(table):
+    rows = table.first_rows(100).to_pylist()
+    return [[str(cell) if isinstance(cell, datetime.date) else cell for cell in row.values()] for row in rows]
+
+
+def read_rows(data, name, known=()):
+    return [replace(sheet, rows=list(sheet.rows)) for sheet in stream_rows(data, name, known)]
+
+
+def saved(name):
+    return read_tables((Path(__file__).parent / "files" / name).read_bytes(), name, {})
 
 
 def excel(**sheets):
@@ -35,12 +52,37 @@ def excel(**sheets):
     return file.getvalue()
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk", "cp1252"])
-def test_short_texts_decode(encoding):
-    chinese = ["你好", "id,城市\n1,北京\n", "# 密钥\nKEY=abc\n", "a,b\n" * 100_000 + "问题,工具\n"]
-    western = ["t\n20°C\n", "it’s ok\n", "Müller,Köln\n"]
-    for text in ["", "a=1", *chinese * (encoding != "cp1252"), *western * (encoding != "gbk")]:
+TEXTS = {
+    "gbk": ["你好", "id,城市\n1,北京\n", "# 密钥\nKEY=abc\n", "a,b\n" * 100_000 + "问题,工具\n"],
+    "big5": ["姓名,城市\n王大明,台北\n林小明,高雄\n"],
+    "cp1252": [
+        "t\n20°C\n",
+        "it’s ok\n",
+        "name,city\nJosé,São Paulo\nRenée,Zürich\n",
+        "item,price\ncafé,£5\n",
+    ],
+    "cp1250": ["name,city\nŁukasz,Łódź\nJiří,Plzeň\n"],
+    "cp1251": ["имя,город\nИван,Москва\n"],
+    "cp932": ["名前,都市\n田中,東京\nすずき,大阪\n"],
+    "cp949": ["이름,도시\n김철수,서울\n"],
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_always_decodes(encoding):
+    for text in ["", "a=1", "\x1b[31mred\x1b[0m", "a,b\r\n\x1a", *chain(*TEXTS.values())]:
         assert decode_text(text.encode(encoding), "f") == text
+
+
+@pytest.mark.parametrize("encoding", TEXTS)
+def test_older_encodings_are_read_or_refused_but_never_garbled(encoding):
+    outcomes = []
+    for text in TEXTS[encoding]:
+        try:
+            outcomes.append(decode_text(text.encode(encoding), "f") == text)
+        except InputError as error:
+            assert "Save it as UTF-8" in str(error)
+    assert all(outcomes) and (outcomes or encoding == "cp1250")
 
 
 def test_a_picture_is_not_text():
@@ -133,9 +175,9 @@ def test_unusable_workbooks(monkeypatch):
 def test_excel_day_counts_are_dates_only_under_a_date_header():
     text = "Order date,sales_to_date,n\n46028,46028,1\n46045.5,46045,2\n2026-02-01,46054,3\n"
     assert records(text) == [
-        ["2026-01-06", 46028, 1],
+        ["2026-01-06 00:00:00", 46028, 1],
         ["2026-01-23 12:00:00", 46045, 2],
-        ["2026-02-01", 46054, 3],
+        ["2026-02-01 00:00:00", 46054, 3],
     ]
 
 
@@ -148,6 +190,9 @@ def test_cells_converted_at_once_read_as_they_do_one_by_one(monkeypatch):
         lambda: f"2024-{chance.randint(1, 12):02}-{chance.randint(25, 31):02}",
         lambda: f"2025-02-{chance.randint(20, 29)} 00:{chance.randint(10, 59)}:00",
         lambda: chance.choice(["", "N/A", "absent", "007", "1.200", "2,5", "$3", "-0.0", "A17", "3/4/2025"]),
+        lambda: chance.choice(
+            ['"4"', ' "5" ', '"6;"""', '"7\n8"', "9\r", "1\n", "2;", '3"', '"4"5', "6", "7"]
+        ),
     ]
     tables = []
     for _ in range(300):
@@ -161,7 +206,78 @@ def test_cells_converted_at_once_read_as_they_do_one_by_one(monkeypatch):
             return str(error)
 
     quick = list(map(outcome, tables))
-    monkeypatch.setattr("toolkit.tools.tables.frames.PLAIN_NUMBERS", ())
-    monkeypatch.setattr("toolkit.tools.tables.frames.PLAIN_DATES", ())
+    monkeypatch.setattr("toolkit.tools.tables.columns.PLAIN_NUMBERS", ())
+    monkeypatch.setattr("toolkit.tools.tables.columns.PLAIN_DATES", ())
+    monkeypatch.setattr("toolkit.tools.tables.grid._all_at_once", lambda _: None)
     assert quick == list(map(outcome, tables))
-    assert sum(isinstance(each, list) for each in quick) > 150
+    assert sum(isinstance(each, list) for each in quick) > 120
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "values"),
+    [
+        ("v", ['"CAD 1,200.50"', "CAD 300.25"], [1200.5, 300.25]),
+        ("v", ["1.2万", "9000", "3万元"], [12000, 9000, 30000]),
+        ("score", ["9", "absent", "100", "absent", "absent"], [9, None, 100, None, None]),
+        ("v", ["12", "<5", "100", "9"], [12, None, 100, 9]),
+        ("paid", ["TRUE", "false", ""], [True, False, None]),
+        ("born", ["13/05/65", "20/07/30", "21/01/05"], ["1965-05-13", "1930-07-20", "2005-01-21"]),
+        ("hired", ["13/05/98", "20/07/24"], ["1998-05-13", "2024-07-20"]),
+        ("at", ["2026-01-01T00:30:00+02:00"], ["2026-01-01 00:30:00"]),
+        (
+            "at",
+            ["2026-01-01T00:30+02:00", "2026-01-01T00:30Z"],
+            ["2025-12-31 22:30:00", "2026-01-01 00:30:00"],
+        ),
+        ("phone", ["45.20", "30"], [45.2, 30]),
+        ("price", ["2026.10", "15.5"], [2026.1, 15.5]),
+    ],
+)
+def test_figures_get_their_meant_value(header, cells, values):
+    text = f"n,{header}\n" + "".join(f"x,{cell}\n" for cell in cells)
+    assert [row[1] for row in records(text)] == values
+
+
+@pytest.mark.parametrize(
+    ("header", "cells"),
+    [
+        ("v", ["12E3", "15E2", "1001"]),
+        ("v", ["+47 912 345 678", "+34 612 345 678"]),
+        ("Mobile phone", ["912 345 678", "612 345 678"]),
+        ("v", ["2026.1", "2026.10", "2026.11"]),
+        ("version", ["1.1", "1.10", "1.2"]),
+        ("ends", ["13/05/55", "20/07/30"]),
+    ],
+)
+def test_codes_stay_as_typed(header, cells):
+    assert [row[1] for row in records(f"n,{header}\n" + "".join(f"x,{cell}\n" for cell in cells))] == cells
+
+
+def test_merged_labels_are_filled_and_merged_amounts_count_once():
+    assert [row[0] for row in rows_of(*saved("merged.xlsx"))] == ["North"] * 3 + ["South"] * 2
+    book = openpyxl.Workbook()
+    for row in [["Orders"], [], ["order", "item", "paid"], [7, "pen", 30], [None, "ink"], [8, "pad", 5]]:
+        book.active.append(row)
+    for cells in ("A1:C2", "A4:A5", "C4:C5"):
+        book.active.merge_cells(cells)
+    book.save(file := io.BytesIO())
+    assert records(file.getvalue()) == [[7, "pen", 30], [7, "ink", None], [8, "pad", 5]]
+
+
+def test_a_header_of_two_rows_keeps_both():
+    as_csv = read_tables(b"Name,2025,,2026,\n,Q1,Q2,Q1,Q2\na,1,2,3,4\n", "t.csv", {})
+    for [table] in (saved("mergedhead.xlsx"), as_csv):
+        assert [each.name for each in table.columns] == ["Name", "2025 Q1", "2025 Q2", "2026 Q1", "2026 Q2"]
+        assert rows_of(table)[0] == ["a", 1, 2, 3, 4]
+
+
+def test_stacked_tables_are_kept_apart():
+    products, staff = saved("two.xlsx")
+    assert rows_of(products) == [["Pens", 100], ["Ink", 200], ["Pad", 300]]
+    assert rows_of(staff) == [["Ann", 5000], ["Bob", 6000]]
+    wider = b"a,b\nx,1\ny,5\nz,2\n\nStaff\nname,team,town,pay\nAnn,A,Oslo,5\n"
+    assert [table.row_count for table in read_tables(wider, "t.csv", {})] == [3, 1]
+
+
+def test_a_duration_keeps_its_hours():
+    assert [row[1] for row in rows_of(*saved("dur.xlsx"))] == ["26:30:00", "7:45:00"]

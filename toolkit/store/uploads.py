@@ -2,8 +2,12 @@
 
 import io
 import json
+import sqlite3
+from contextlib import closing
 from functools import partial
+from typing import Any
 
+from toolkit.i18n import InputError
 from toolkit.store.database import Database
 from toolkit.tools.builtin.uploads import Contents, Upload, check_upload
 from toolkit.tools.tables.table import Table
@@ -27,6 +31,7 @@ class UploadStore:
         described = {
             "text": contents.text,
             "characters": contents.characters,
+            "choices": contents.choices,
             "tables": [{**table.facts(), "bytes": len(table.image)} for table in contents.tables],
         }
         image = b"".join(table.image for table in contents.tables)
@@ -35,6 +40,13 @@ class UploadStore:
             "ON CONFLICT DO UPDATE SET contents = ?3, image = ?4, data = ?5",
             [self._workspace, name, json.dumps(described), image, data],
         )
+
+    def choose_row(self, name: str, sheet: str, line: int, is_counted: bool) -> Upload:
+        """Read the file again with this row put back or taken out."""
+        choices, data = self._contents(name).choices, self._field(name, "data")
+        upload = check_upload(name, data, {**choices, sheet: {**choices.get(sheet, {}), line: is_counted}})
+        self._write(name, data, upload.contents)
+        return upload
 
     def delete(self, name: str) -> None:
         with self._database.erasing():
@@ -49,10 +61,38 @@ class UploadStore:
 
     def _contents(self, name: str) -> Contents:
         described = json.loads(self._field(name, "contents"))
-        if isinstance(described, list):  # As version 0.1 read it.
-            data = self._field(name, "data")
-            self._write(name, data, contents := check_upload(name, data).contents)
-            return contents
+        if isinstance(described, list):
+            return self._read_again(name, *described)
         images = io.BytesIO(self._field(name, "image"))
         tables = [Table.from_facts(facts, images.read(facts["bytes"])) for facts in described["tables"]]
-        return Contents(described["text"], described["characters"], tuple(tables))
+        choices = {
+            sheet: {int(line): is_counted for line, is_counted in lines.items()}
+            for sheet, lines in described["choices"].items()
+        }
+        return Contents(described["text"], described["characters"], tuple(tables), choices)
+
+    def _read_again(self, name: str, text: str | None, characters: int, listed: list[Any]) -> Contents:
+        """Version 0.1 kept tables in SQLite. A file that would now be refused stays as it was read then."""
+        data = self._field(name, "data")
+        try:
+            contents = check_upload(name, data).contents
+        except InputError:
+            contents = Contents(
+                text, characters, _from_sqlite(self._field(name, "image"), listed) if listed else ()
+            )
+        self._write(name, data, contents)
+        return contents
+
+
+def _from_sqlite(image: bytes, listed: list[Any]) -> tuple[Table, ...]:
+    import pandas as pd
+    import pyarrow as pa  # type: ignore[import-untyped]
+
+    from toolkit.tools.tables.reader import packed
+
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.deserialize(image)
+        frames = [pd.read_sql(f"SELECT * FROM t{index}", connection) for index in range(len(listed))]
+    return tuple(
+        packed(facts["sheet_name"], pa.table(frame)) for facts, frame in zip(listed, frames, strict=True)
+    )

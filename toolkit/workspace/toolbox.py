@@ -102,6 +102,13 @@ class Toolbox:
         self._upload_store.save(name, data, checked.contents)
         self.uploads = {**self.uploads, name: checked}
 
+    def choose_row(self, name: str, sheet: str, line: int, is_counted: bool) -> None:
+        if name in self.uploads:
+            self.uploads = {
+                **self.uploads,
+                name: self._upload_store.choose_row(name, sheet, line, is_counted),
+            }
+
     def delete_upload(self, name: str) -> None:
         self._upload_store.delete(name)
         self.uploads = {kept: upload for kept, upload in self.uploads.items() if kept != name}

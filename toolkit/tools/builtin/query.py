@@ -11,12 +11,15 @@ from toolkit.i18n import t
 from toolkit.tools.builtin.table_names import NamedTable, named_tables
 from toolkit.tools.builtin.table_notes import no_match_note, tables_after_error
 from toolkit.tools.builtin.uploads import Upload, with_samples
-from toolkit.tools.tables.sheets import distinct
+from toolkit.tools.tables.header import distinct
 from toolkit.tools.tool import JsonObject, ToolError
 
 MAX_ROWS = 200
 MAX_SECONDS = 10.0
 MAX_MEMORY_MB = 512
+_ROWS_NAMED = 5
+# These cannot change a figure, so only the preview lists them.
+_UNREMARKABLE = ("title", "header")
 _FENCE = re.compile(r"^```(?:sql(?:ite)?)?|```$", re.IGNORECASE)
 _PACKAGE_PARENT = Path(__file__).parents[3]
 
@@ -64,9 +67,27 @@ def run_query(sql: str, tables: list[NamedTable]) -> JsonObject:
     header = distinct(reply["columns"])
     rows = [dict(zip(header, row, strict=True)) for row in reply["rows"]]
     # Before the rows, so that these survive when a long result is cut for the model.
-    notes = {}
+    notes = _remarked_rows(tables)
     if "real_values" in reply:
         notes["no_match"] = no_match_note(tables, reply["real_values"], sql)
     if len(rows) > MAX_ROWS:
         notes["cut"] = t("builtin.query_data.more_rows", limit=MAX_ROWS)
     return {**notes, "rows": rows[:MAX_ROWS]}
+
+
+def _remarked_rows(tables: list[NamedTable]) -> dict[str, str]:
+    """A sentence on the rows that are left out, and one on those that count though they are in doubt."""
+    found: dict[str, list[str]] = {}
+    for named in tables:
+        for remark in named.table.remarks:
+            if remark.reason not in _UNREMARKABLE and not (remark.is_counted and remark.is_chosen):
+                row = t("tables.row", name=named.file_name, line=remark.line, text=remark.text)
+                found.setdefault("in_doubt" if remark.is_counted else "left_out", []).append(row)
+    return {
+        key: t(
+            f"tables.{key}",
+            count=len(rows),
+            rows="; ".join(rows[:_ROWS_NAMED] + ["…"] * bool(rows[_ROWS_NAMED:])),
+        )
+        for key, rows in found.items()
+    }

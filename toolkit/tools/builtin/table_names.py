@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from toolkit.tools.builtin.uploads import Upload
-from toolkit.tools.tables.sheets import distinct
+from toolkit.tools.tables.header import distinct
 from toolkit.tools.tables.table import Table
 
 # DuckDB's words that cannot stand as a bare name.

@@ -8,7 +8,7 @@ from functools import cache, cached_property, partial
 from pathlib import Path, PurePath
 
 from toolkit.i18n import InputError, current_language, t
-from toolkit.tools.tables.table import Table
+from toolkit.tools.tables.table import Choices, Table
 from toolkit.tools.text import decode_text
 
 MAX_UPLOAD_MB = 120
@@ -25,6 +25,7 @@ class Contents:
     text: str | None = None
     characters: int = 0
     tables: tuple[Table, ...] = ()
+    choices: Choices = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,13 @@ class Upload:
         return self.read()
 
 
-def check_upload(name: str, data: bytes) -> Upload:
+def check_upload(name: str, data: bytes, choices: Choices | None = None) -> Upload:
     """The parsed upload, or an InputError that says why the file cannot be used."""
-    contents = _parse(name, data)
+    contents = _parse(name, data, choices or {})
     return Upload(len(data), lambda: contents)
 
 
-def _parse(name: str, data: bytes) -> Contents:
+def _parse(name: str, data: bytes, choices: Choices) -> Contents:
     kind = PurePath(name).suffix.lower().removeprefix(".")
     if kind not in UPLOAD_TYPES:
         raise InputError(t("builtin.upload.wrong_type", name=name, types=", ".join(UPLOAD_TYPES)))
@@ -52,7 +53,7 @@ def _parse(name: str, data: bytes) -> Contents:
     if kind in _WORKBOOK_TYPES and not data.startswith((b"PK", b"\xd0\xcf")):
         raise InputError(t("tables.bad_workbook", name=name))
     if kind in _TABLE_TYPES:
-        return Contents(tables=_tables(name, data))
+        return Contents(tables=_tables(name, data, choices), choices=choices)
     text = decode_text(data, name)
     tables: tuple[Table, ...] = ()
     if not text.strip():
@@ -60,14 +61,14 @@ def _parse(name: str, data: bytes) -> Contents:
     # Excel saves "Unicode text" as a table with tabs, named .txt.
     if kind == "txt" and text.count("\t") >= text.count("\n") > 1:
         with suppress(InputError):
-            tables = _tables(name, data)
-    return Contents("\n".join(text[:MAX_TEXT_CHARACTERS].splitlines()).strip(), len(text), tables)
+            tables = _tables(name, data, choices)
+    return Contents("\n".join(text[:MAX_TEXT_CHARACTERS].splitlines()).strip(), len(text), tables, choices)
 
 
-def _tables(name: str, data: bytes) -> tuple[Table, ...]:
+def _tables(name: str, data: bytes, choices: Choices) -> tuple[Table, ...]:
     from toolkit.tools.tables.reader import read_tables
 
-    return read_tables(data, name)
+    return read_tables(data, name, choices)
 
 
 def read_uploads(paths: Iterable[str | PurePath]) -> dict[str, Upload]:
@@ -99,4 +100,4 @@ def sample_table() -> Table:
 @cache
 def _samples(language: str) -> dict[str, Upload]:
     files = {name: (_SAMPLES / language / name).read_bytes() for name in ("daily_report.txt", "sales.csv")}
-    return {name: Upload(len(data), partial(_parse, name, data)) for name, data in files.items()}
+    return {name: Upload(len(data), partial(_parse, name, data, {})) for name, data in files.items()}

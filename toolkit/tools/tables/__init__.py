@@ -1,8 +1,4 @@
 """Reading CSV files and Excel workbooks as people save them.
 
-`read_rows` gives text. `toolkit.tools.tables.frames` builds typed pandas frames on it.
+`sheets.stream_rows` gives rows of text, and imports nothing heavy. `reader.read_tables` gives typed tables.
 """
-
-from toolkit.tools.tables.sheets import Row, Sheet, read_rows
-
-__all__ = ["Row", "Sheet", "read_rows"]

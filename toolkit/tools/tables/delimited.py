@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 
 from toolkit.i18n import InputError, t
@@ -17,8 +18,20 @@ _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_RECORDS = 200
 
 
-def read_delimited(data: bytes, file_name: str) -> tuple[str, Iterator[tuple[int, list[str]]]]:
-    """The delimiter, and each record with the line on which it starts."""
+@dataclass(frozen=True)
+class Delimited:
+    # In UTF-8, since StringIO would take four bytes for each character.
+    text: bytes
+    delimiter: str
+    file_name: str
+
+    def __iter__(self) -> Iterator[tuple[int, list[str]]]:
+        """Each record, with the line on which it starts."""
+        lines = _unpadded(io.TextIOWrapper(io.BytesIO(self.text), encoding="utf-8"), self.delimiter)
+        return _records(lines, self.delimiter, self.file_name)
+
+
+def read_delimited(data: bytes, file_name: str) -> Delimited:
     # DOS programs end a file with Ctrl-Z.
     text = decode_text(data, file_name).removesuffix("\x1a")
     if text.startswith("```"):  # As copied from a chat. The opening line stays, blank, to keep the numbering.
@@ -27,9 +40,7 @@ def read_delimited(data: bytes, file_name: str) -> tuple[str, Iterator[tuple[int
         delimiter, text = declared[1], text[declared.end() :]
     else:
         delimiter = max(_DELIMITERS, key=lambda delimiter: _fit(text[:_SAMPLE_CHARACTERS], delimiter))
-    # StringIO would take four bytes for each character.
-    lines = io.TextIOWrapper(io.BytesIO(text.encode()), encoding="utf-8")
-    return delimiter, _records(lines, delimiter, file_name)
+    return Delimited(text.encode(), delimiter, file_name)
 
 
 def _fit(sample: str, delimiter: str) -> float:
@@ -47,11 +58,11 @@ def _fit(sample: str, delimiter: str) -> float:
 
 def _records(lines: Iterator[str], delimiter: str, file_name: str) -> Iterator[tuple[int, list[str]]]:
     # Strict, or one unclosed quote would swallow the rest of the file.
-    reader = csv.reader(_unpadded(lines, delimiter), delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     line = 1
     try:
         for record in reader:
-            yield line, list(map(str.strip, record))
+            yield line, record
             line = reader.line_num + 1
     except csv.Error as error:
         key = "tables.long_cell" if "field limit" in str(error) else "tables.bad_quote"

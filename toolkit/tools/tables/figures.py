@@ -2,10 +2,13 @@
 
 import re
 import unicodedata
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from functools import lru_cache
 
 Number = int | float
+
+MISSING = re.compile(r"|n/?a|n\.a\.|nan|null|none|nil|\\N|[-–—/?.]+|#[A-Z/0]+[!?]?|无|暂无", re.IGNORECASE)
+BOUND = re.compile(r"[<>≤≥＜＞]=? ?[-$€£¥]?[\d.]")
 
 # Forms that any parser reads alike: counts, negative counts, and decimals that are not like 1.234.
 PLAIN_NUMBERS = (
@@ -19,11 +22,15 @@ PLAIN_DATES = (
     r"|(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)"
     r"(?: (?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]+)?)?",
 )
-_CURRENCY = r"(?:[A-Z]{0,2}\$|[€£¥₹₩元]|USD|EUR|GBP|CNY|RMB|CHF|JPY)"
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₱฿元円]|USD|EUR|GBP|CNY|RMB|CHF|JPY|CAD|AUD|NZD|HKD|TWD|SGD|INR|KRW"
+    r"|SEK|NOK|DKK|PLN|CZK|BRL|MXN|ZAR|AED|THB|MYR|IDR)"
+)
+_SCALES = {"万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
 _DRESSED = re.compile(
     rf"(?P<before>[-+(]?) ?(?P<unit>{_CURRENCY})? ?(?P<inner>[-(]?)"
     r"(?P<digits>[0-9.,][0-9.,' ’]*?(?:[eE][-+]?[0-9]{1,3})?)"
-    rf" ?(?P<suffix>%|{_CURRENCY})?(?P<after>[-)]?)"
+    rf" ?(?P<scale>[万萬亿億])?(?P<suffix>%|{_CURRENCY})?(?P<after>[-)]?)"
 )
 _WITH_POINT = re.compile(
     r"(0|[1-9]\d*|[1-9]\d{0,2}([,' ’]\d{3})+|[1-9]\d?(,\d\d)+,\d{3}|(?=\.\d))(\.\d*)?([eE][-+]?\d+)?"
@@ -31,13 +38,15 @@ _WITH_POINT = re.compile(
 _WITH_COMMA = re.compile(r"(0|[1-9]\d*|[1-9]\d{0,2}([.' ’]\d{3})+)(,\d+)?([eE][-+]?\d+)?")
 _FROM_POINT = str.maketrans("", "", ",' ’")
 _FROM_COMMA = str.maketrans(",", ".", ".' ’")
-_CODE = re.compile(r"0\d+|\d{16,}|\+\d{10,}")
+_CODE = re.compile(r"0\d+|\d{16,}|\+(?:\d ?){10,}|\d+[eE]\d+")
 
 _DATE_AND_TIME = re.compile(
-    r"(?P<date>.{6,24}?)(?:(?:T|,? +)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)(?P<second>:\d\d(?:\.\d+)?)?"
-    r" ?(?P<half>[AaPp][Mm])?(?P<zone>Z|[-+]\d\d:?\d\d)?)?"
+    r"(?P<date>.{6,24}?)(?:(?:T|,? +)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
+    r"(?P<second>:[0-5]\d(?:\.\d+)?)? ?(?P<half>[AaPp][Mm])?(?P<zone>Z|[-+][01]\d:?[0-5]\d)?)?"
 )
 _SERIAL = re.compile(r"[2-5][0-9]{4}([.,][0-9]+)?")
+_SHORT_YEAR = re.compile(r"\d\d?[-/]\w+[-/](\d\d)(?!\d)")
+_YEARS_AHEAD, _YEARS_UNCLEAR = 10, 45
 _ONE_WAY = (
     *("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%d.%m.%Y", "%d-%b-%Y", "%d-%b-%y"),
     *("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
@@ -46,8 +55,12 @@ _DAY_FIRST = (*_ONE_WAY, "%d/%m/%Y", "%d-%m-%Y", "%d/%m/%y")
 _MONTH_FIRST = (*_ONE_WAY, "%m/%d/%Y", "%m-%d-%Y", "%m/%d/%y")
 
 
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
+
+
 def is_code(text: str) -> bool:
-    """Digits that would be damaged as a number: 007, a card number, a phone number."""
+    """Digits that would be damaged as a number: 007, a card number, a phone number, 12E3."""
     return bool(_CODE.fullmatch(text))
 
 
@@ -64,6 +77,8 @@ def read_number(text: str) -> tuple[Number | None, Number | None]:
         number = int(plain) if plain.isdigit() and len(plain) < 19 else float(plain)
         if found["suffix"] == "%":
             number = float(f"{number / 100:.15g}")
+        if found["scale"]:
+            number = float(f"{number * _SCALES[found['scale']]:.15g}")
         return -number if signs in ("-", "()") else number
 
     return (
@@ -85,7 +100,7 @@ def _dressed(text: str) -> re.Match[str] | None:
     return _DRESSED.fullmatch(text)
 
 
-def read_date(text: str) -> tuple[str | None, str | None]:
+def read_date(text: str, is_past: bool = False) -> tuple[str | None, str | None]:
     """The date, and its time if it has one, in ISO order: with the day first, and with the month first."""
     found = _DATE_AND_TIME.fullmatch(text)
     if not found:
@@ -96,8 +111,15 @@ def read_date(text: str) -> tuple[str | None, str | None]:
         if found["half"]:
             hour = hour % 12 + (12 if found["half"].lower() == "pm" else 0)
         time = f" {hour:02}:{found['minute']}{found['second'] or ':00'}{found['zone'] or ''}"
-    day_first, month_first = _iso(found["date"], _DAY_FIRST), _iso(found["date"], _MONTH_FIRST)
+    latest = date.today().year + (0 if is_past else _YEARS_AHEAD)
+    day_first, month_first = (_iso(found["date"], formats, latest) for formats in (_DAY_FIRST, _MONTH_FIRST))
     return day_first and day_first + time, month_first and month_first + time
+
+
+def has_unclear_century(text: str) -> bool:
+    """Whether a year of two digits may as well be a loan's end in 2055 as a birth in 1955."""
+    found = _SHORT_YEAR.match(text)
+    return bool(found and _YEARS_AHEAD < (int(found[1]) - date.today().year) % 100 <= _YEARS_UNCLEAR)
 
 
 def read_serial_date(text: str) -> str | None:
@@ -109,10 +131,13 @@ def read_serial_date(text: str) -> str | None:
 
 
 @lru_cache(maxsize=20_000)
-def _iso(text: str, formats: tuple[str, ...]) -> str | None:
+def _iso(text: str, formats: tuple[str, ...], latest_year: int) -> str | None:
     for form in formats:
         try:
-            return datetime.strptime(text, form).date().isoformat()
+            day = datetime.strptime(text, form).date()
+            if "%y" in form:
+                day = day.replace(year=latest_year - (latest_year - day.year) % 100)
         except ValueError:
             continue
+        return day.isoformat()
     return None

@@ -10,13 +10,17 @@ from contextlib import contextmanager
 from typing import Any
 
 import openpyxl
+from openpyxl.utils import range_boundaries
 
 from toolkit.i18n import InputError, t
+from toolkit.tools.tables.header import FIGURE, YEAR
 
 MAX_UNPACKED_MB = 200
 _LAST_EXCEL_ROW = 1_048_576
 # A few bytes can place a cell in column 16,384, and the cells before it are then made up.
 _MAX_CELLS = 20_000_000
+_MERGE = re.compile(rb"""<(?:\w+:)?mergeCell [^>]*?ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _ZERO_PADDED = re.compile("00+")
 
 
@@ -48,14 +52,41 @@ def _rows(sheet: Any, data: bytes, file_name: str) -> Iterator[tuple[int, list[s
     cells_read = 0
     blank: set[str] = set()
     with _reading(file_name):
+        merges, above = _merges(sheet), dict[int, tuple[int, str]]()
         for line, cells in enumerate(sheet.iter_rows(), 1):
             cells_read += len(cells)
             if line > _LAST_EXCEL_ROW or cells_read > _MAX_CELLS:
                 raise InputError(t("tables.too_many_cells", name=file_name, limit=_MAX_CELLS))
             blank.update(cell.coordinate for cell in cells if _may_lack_result(cell))
-            yield line, [_text(cell) for cell in cells]
+            texts = [_text(cell) for cell in cells]
+            above = {at: (last, text) for at, (last, text) in above.items() if line <= last}
+            # A title that is merged over several rows makes no more rows.
+            for at, (_, text) in above.items() if any(texts) else ():
+                texts += [""] * (at + 1 - len(texts))
+                texts[at] = text
+            above |= {at: (last, texts[at]) for at, last in merges.get(line, []) if _is_label(texts, at)}
+            yield line, texts
         if blank:
             _refuse_uncalculated(data, file_name, sheet.title, blank)
+
+
+def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """For each row, the index and last row of each merged cell that starts in it."""
+    # A read-only sheet does not list them.
+    with sheet._get_source() as source:
+        ranges = _MERGE.findall(source.read())
+    merges: dict[int, list[tuple[int, int]]] = {}
+    for column, first, _, last in (range_boundaries(found.decode()) for found in ranges):
+        merges.setdefault(first, []).append((column - 1, last))
+    return merges
+
+
+def _is_label(texts: list[str], at: int) -> bool:
+    """Whether a merged cell holds for each of its rows. An amount is for all of them, and counts once."""
+    if at >= len(texts):
+        return False
+    is_amount = FIGURE.fullmatch(texts[at]) and not YEAR.fullmatch(texts[at]) and not _DAY.match(texts[at])
+    return not is_amount or not any(texts[:at])
 
 
 def _may_lack_result(cell: Any) -> bool:
@@ -85,4 +116,7 @@ def _text(cell: Any) -> str:
         return f"{value:.15g}"
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
+    if isinstance(value, datetime.timedelta):
+        minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
+        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     return str(value).strip()

@@ -1,0 +1,85 @@
+"""Which rows count. `-` marks a row that is left out, and `?` one that counts but is in doubt."""
+
+import json
+
+import pytest
+
+from tests.store.old_data import copy_old_home
+from toolkit.store.database import OWNER, Database
+from toolkit.store.uploads import UploadStore
+from toolkit.tools.builtin import check_upload
+
+TABLES = [
+    "item,amount|Pens,100|Ink,200|-Total sales,300",
+    "region,city,amount|N,a,10|N,b,20|-N Total,,30|S,c,5|S,d,5|-S Total,,10|-Grand Total,,40",
+    "部门,姓名,金额|甲,张三,10|甲,李四,20|-小计,,30|乙,王五,5|-小计,,5|-合计,,35",
+    "name,score|Ann,80|Bob,60|-Total,140|-Average,70",
+    "name,score|Ann,80|Bob,61|Cy,61|-Class average,67.3",
+    "item,amount|Pens,100|Ink,200|-Subtotal,300|Tax,30|-Total,330",
+    "company,revenue|BP,100|Shell,200|?Total,50",
+    "surname,given,score|Lee,Amy,70|Chan,Bo,80|?Sum,Ka Wai,90",
+    "q1,q2|?skip,skip|4,5|3,2|5,5",
+    "item,n|-Total,60|a,10|b,45|c,5",
+    "item,n|-Food total,30|a,10|b,20|-Rent total,9|c,4|d,5",
+    "region,city,n|N,a,7|S,c,5|S,d,6|-S Total,,11|W,e,3",
+    "item,share|a,33|b,33|c,33|-Total,100",
+    "item,qty,price,cost|a,2,1.5,3|b,3,2,6|-Total,5,,9",
+    "id,n|1,10|2,25|-Total,35",
+    "date,n|2026-01-01,10|2026-01-02,25|-Q1 total,35",
+    "item,n|a,10|b,25|-,35",
+    "Artikel,Betrag|a,10.55|b,25.10|-Summe,35.65",
+    "item,n|Pens,100|Ink,200|?Pad,300",
+    "item,n|a,10|b,25|-Grand total,99",
+    "film,year,stars|Up,2009,4|Total Recall,1990,4|Jaws,1975,5",
+    "year,sex,n|2025,F,4|2025,M,5|-2025,Total,9|2026,F,6|2026,M,7|-2026,Total,13",
+    "n,v|a,12|?b,<5|c,100|d,9",
+    "-Sales 2026||name,kg|-,(kg)|a,1|-name,kg|b,5||-Source: the shop",
+    "-January|item,n|a,1|b,4||-February|-item,n|c,2",
+    "-Bank:,ACME,|-Account:,123,||date,payee,amount|2026-01-01,x,5|2026-01-02,y,7",
+    "n,score||a,9||b,absent||c,100||d,absent",
+    "n,score|a,9|d,absent||b,absent|c,100",
+]
+
+
+def read(text, choices=None):
+    return check_upload("t.csv", text.encode(), {"": choices or {}}).contents.tables
+
+
+@pytest.mark.parametrize("marked", TABLES)
+def test_rows_left_out_and_in_doubt(marked):
+    lines = marked.split("|")
+    [table] = read("\n".join(line.lstrip("-?") for line in lines))
+    expected = {at: line[0] == "?" for at, line in enumerate(lines, 1) if line.startswith(("-", "?"))}
+    assert {remark.line: remark.is_counted for remark in table.remarks} == expected
+    assert table.row_count == sum(bool(line) and line[0] != "-" for line in lines) - 1
+
+
+def test_a_title_that_is_put_back_is_the_header_and_a_table_can_be_joined():
+    [table] = read("a,,\nx,y,z\nu,v,w\n", {1: True})
+    assert (table.columns[0].name, table.row_count) == ("a", 2)
+    text = "n,score\na,9\nb,7\n\nc,absent\nd,100\n"
+    assert [table.row_count for table in read(text)] == [2, 1]
+    assert [table.row_count for table in read(text, {5: True})] == [4]
+
+
+def test_choices_are_stored_and_go_with_a_replaced_file(tmp_path):
+    store, data = UploadStore(Database(tmp_path / "db"), OWNER), b"n,v\nSum,1\nb,2\nc,7\nTotal,10\n"
+    store.save("t.csv", data, check_upload("t.csv", data).contents)
+
+    def counted():
+        return {remark.line: remark.is_counted for remark in store.all()["t.csv"].contents.tables[0].remarks}
+
+    store.choose_row("t.csv", "", 5, True)
+    store.choose_row("t.csv", "", 2, False)
+    assert counted() == {2: False, 5: True}
+    store.save("t.csv", data, check_upload("t.csv", data).contents)
+    assert counted() == {2: True, 5: False}
+
+
+def test_an_old_upload_that_would_now_be_refused_opens_as_it_was_read():
+    database = Database(copy_old_home())
+    [(described,)] = database.rows("SELECT contents FROM uploads WHERE name = 'pets.csv'")
+    database.execute("UPDATE uploads SET data = x'00ff00' WHERE name = 'pets.csv'")
+    [table] = UploadStore(database, OWNER).all()["pets.csv"].contents.tables
+    assert len(table.first_rows(100)) == json.loads(described)[2][0]["row_count"] > 0
+    assert table.columns[1].kind == "integer"

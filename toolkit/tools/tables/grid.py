@@ -1,0 +1,158 @@
+"""A whole sheet as columns of text, and the tables that are stacked in it."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from itertools import islice, zip_longest
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow.compute as pc  # type: ignore[import-untyped]
+from pyarrow import csv
+
+from toolkit.i18n import InputError, t
+from toolkit.tools.tables.delimited import Delimited
+from toolkit.tools.tables.figures import MISSING
+from toolkit.tools.tables.header import FIGURE, MAX_COLUMNS, ROWS_SEARCHED, Header, Row, first_below_titles
+from toolkit.tools.tables.sheets import Records
+
+_MAX_CELLS = 50_000_000
+# Few enough that the garbage collector never sees them grow old.
+_ROWS_AT_ONCE = 500
+_MAX_GAPS_EXAMINED = 2000
+_MAX_TITLE_ROWS = 3
+# How exports keep Excel from dropping leading zeros: ="007" and '007.
+_GUARDED_DIGITS = r"""^(?:="([^"]*)"|'(\d+))$"""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows that are not blank, indexed by their line."""
+
+    cells: pd.DataFrame
+    # For each row, how many `cells` its record had, and whether it `follows_gap`.
+    shape: pd.DataFrame
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def part(self, start: int, stop: int) -> "Grid":
+        return Grid(self.cells.iloc[start:stop], self.shape.iloc[start:stop])
+
+    def rows(self, start: int, stop: int) -> list[Row]:
+        part = self.part(start, stop)
+        found = zip(part.cells.index, part.cells.to_numpy().tolist(), part.shape["cells"], strict=True)
+        return [Row(line, cells[:count]) for line, cells, count in found]
+
+    def under(self, header: Header) -> pd.DataFrame:
+        """The rows below the header, with its names."""
+        body = self.part(int((self.cells.index <= header.line).sum()), len(self))
+        inside = body.cells.iloc[:, header.span]
+        has_stray = (body.cells.drop(columns=inside.columns) != "").any(axis=1)
+        for at in np.flatnonzero(has_stray)[:1]:
+            header.cells_of(*body.rows(at, at + 1))
+        return inside.set_axis(header.names, axis=1)
+
+
+def read_grid(records: Records, where: str) -> Grid:
+    table = _all_at_once(records) if isinstance(records, Delimited) else None
+    frame = (table or _row_by_row(iter(records), where)).to_pandas().set_index("line")
+    width = 1 + max(map(int, frame.columns.drop("cells")), default=0)
+    empty = pd.Series("", frame.index, dtype="str") if len(frame.columns) <= width else None
+    cells = pd.DataFrame({at: _cleaned(frame.get(str(at), empty)) for at in range(width)})
+    is_filled = (cells != "").any(axis=1)
+    shape = pd.DataFrame(
+        {"cells": frame["cells"], "follows_gap": ~is_filled.shift(fill_value=True) & (is_filled.cumsum() > 1)}
+    )
+    return Grid(cells, shape) if is_filled.all() else Grid(cells[is_filled], shape[is_filled])
+
+
+def _all_at_once(file: Delimited) -> pa.Table | None:
+    """Several times as fast, for a file in which each line is one record, all as long and plainly quoted."""
+    width = len(next(iter(file), (0, []))[1])
+    if not (
+        file.delimiter.isascii() and 0 < width <= min(MAX_COLUMNS, _MAX_CELLS / (file.text.count(b"\n") + 1))
+    ):
+        return None
+    mark = f"\\x{ord(file.delimiter):02x}"
+    cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"{mark}\r\n]*)'
+    is_plain = rf"^{cell}(?:[{mark}\r\n]{cell})*$"
+    if b'"' in file.text and not pc.match_substring_regex(pa.scalar(file.text), is_plain).as_py():
+        return None
+    names = list(map(str, range(width)))
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(file.text),
+            csv.ReadOptions(column_names=names),
+            csv.ParseOptions(delimiter=file.delimiter, ignore_empty_lines=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    lines = np.arange(1, len(table) + 1, dtype=np.int32)
+    return table.append_column("line", [lines]).append_column("cells", [np.full_like(lines, width)])
+
+
+def _row_by_row(records: Iterator[tuple[int, list[str]]], where: str) -> pa.Table:
+    width = count = 0
+    chunks = [pa.schema({"line": pa.int64(), "cells": pa.int64()}).empty_table()]
+    while chunk := list(islice(records, _ROWS_AT_ONCE)):
+        lines, rows = zip(*chunk, strict=True)
+        lengths = list(map(len, rows))
+        if max(lengths) > MAX_COLUMNS and any(any(row[MAX_COLUMNS:]) for row in rows):
+            raise InputError(t("tables.too_many_columns", name=where, limit=MAX_COLUMNS))
+        columns = enumerate(islice(zip_longest(*rows, fillvalue=""), MAX_COLUMNS))
+        filled = {str(at): pa.array(cells, pa.large_string()) for at, cells in columns if any(cells)}
+        width, count = max(width, int(next(reversed(filled), 0)) + 1), count + len(rows)
+        if width * count > _MAX_CELLS:
+            raise InputError(t("tables.too_many_cells", name=where, limit=_MAX_CELLS))
+        chunks.append(pa.table({"line": lines, "cells": lengths, **filled}))
+    return pa.concat_tables(chunks, promote_options="default").combine_chunks()
+
+
+def _cleaned(column: "pd.Series[str]") -> "pd.Series[str]":
+    column = column.fillna("").str.strip()
+    if column.str.startswith(("=", "'")).any():
+        return column.str.replace(_GUARDED_DIGITS, r"\1\2", regex=True)
+    return column
+
+
+def stacked(grid: Grid, counted: Collection[int]) -> Iterator[Grid]:
+    """The tables in a sheet. None begins at a line that the user has `counted` as a row."""
+    gaps, start = np.flatnonzero(grid.shape["follows_gap"]), 0
+    # Some programs put a blank line after every row.
+    for at in gaps[:_MAX_GAPS_EXAMINED].tolist() if len(gaps) < len(grid) - 1 else []:
+        block = grid.rows(at, at + _MAX_TITLE_ROWS + 2)
+        titles = next((index for index, row in enumerate(block[:-1]) if row.filled > 1), None)
+        if titles is not None and block[titles].has_only_names and block[0].line not in counted:
+            above = grid.rows(start, min(at, start + ROWS_SEARCHED))
+            if _is_table(above, block, counted) and _begins_table(above, *block[titles : titles + 2]):
+                yield grid.part(start, at)
+                start = at
+    yield grid.part(start, len(grid))
+
+
+def _is_table(above: list[Row], block: list[Row], counted: Collection[int]) -> bool:
+    """As against the title and "Account: 123" lines of the table below."""
+    if first_below_titles(above + block) < len(above) - 1 or any(row.line in counted for row in above):
+        return True
+    head, *rows = above[first_below_titles(above) :]
+    has_labels = any(cell.endswith((":", "：")) for row in above for cell in row.cells)
+    return head.has_only_names and sum(row.has_figure for row in rows) > 2 and not has_labels
+
+
+def _begins_table(above: list[Row], head: Row, below: Row) -> bool:
+    """Whether a row is wider than the table above, or has names where that table's kinds of cell change."""
+    old_head, *rows = above[first_below_titles(above) :]
+    if list(filter(None, head.cells)) == list(filter(None, old_head.cells)):
+        return False
+    if head.extent > max(row.extent for row in [old_head, *rows]):
+        return True
+    for name, under, *cells in zip_longest(
+        head.cells, below.cells, *(row.cells for row in rows), fillvalue=""
+    ):
+        had_figures = 2 * sum(bool(FIGURE.fullmatch(cell)) for cell in cells) > sum(map(bool, cells))
+        is_name = name not in cells and not MISSING.fullmatch(name) and not FIGURE.fullmatch(name)
+        if is_name and (had_figures or FIGURE.fullmatch(under)):
+            return True
+    return False

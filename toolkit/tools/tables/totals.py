@@ -1,0 +1,133 @@
+"""Rows of totals and averages, which SUM and COUNT would take for data. Label and arithmetic both count."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from toolkit.tools.tables.table import Findings
+
+Numbers = NDArray[np.float64]
+
+# Nobody has these for a name, as a company may have "Total" and a person "Sum".
+_SURE_WORDS = r"grand total|sub[- ]?totals?|合 *计|总 *计|小 *计|合計|總計|小計"
+_SUM_WORDS = rf"{_SURE_WORDS}|totals?|sum|overall|汇总|总额|总和|总数|共计"
+_MEAN_WORDS = r"averages?|avg\.?|mean|平均[值分数]?|均值"
+_WORDS = f"{_SUM_WORDS}|{_MEAN_WORDS}"
+# Apart, since a pattern that is tied to one end reads only that end.
+_STARTS_AS_LABEL, _ENDS_AS_LABEL = rf"(?i)^(?:{_WORDS})(?:[^a-z]|$)", rf"(?i)[^a-z](?:{_WORDS})[:：]?$"
+_SURE = re.compile(rf"({_SURE_WORDS})[:：]?", re.IGNORECASE)
+_BARE = re.compile(rf"({_WORDS})[:：]?", re.IGNORECASE)
+_ENDING = re.compile(rf"({_WORDS})[:：]?$", re.IGNORECASE)
+_MEAN = re.compile(_MEAN_WORDS, re.IGNORECASE)
+_MAX_UNLABELLED = 10_000
+_STARTS_TRIED = 50
+# With this many significant digits in agreement, a sum is no coincidence.
+_TELLING_DIGITS = 4
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    label: str
+    # Whether it leaves a text column blank that nearly all rows fill.
+    has_blank: bool
+
+    @property
+    def is_sure(self) -> bool:
+        return bool(_SURE.fullmatch(self.label) or (self.has_blank and _BARE.fullmatch(self.label)))
+
+
+def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, texts: list[str]) -> Findings:
+    """`numbers` has the columns of figures, and `texts` names the columns that may hold a label."""
+    if len(cells) < 2:
+        return {}
+    candidates = _candidates(cells, texts)
+    values, found = numbers.to_numpy(float, na_value=np.nan), dict[int, bool]()
+    groups = cells[texts[0]] if texts else pd.Series("", cells.index, dtype="str")
+    # A total stands below its rows, or else above them.
+    for step in (1, -1):
+        kept = np.delete(np.arange(len(cells)), [at for at, is_total in found.items() if is_total])[::step]
+        places = np.flatnonzero(np.isin(kept, list(candidates), kind="table")).tolist()
+        rows = {place: candidates[kept[place]] for place in places}
+        for place, is_total in _scan(values[kept], rows, groups, kept):
+            found[int(kept[place])] = is_total
+    labels = pd.Series([each.label for each in candidates.values()]).value_counts()
+    for at, each in candidates.items():
+        is_lone = (
+            each.label and labels[each.label] == 1 and (at == len(cells) - 1 or _ENDING.search(each.label))
+        )
+        if each.is_sure or (is_lone and at not in found):
+            found[at] = each.is_sure
+    return {
+        cells.index[at]: ("total", False) if is_total else ("like_total", True)
+        for at, is_total in found.items()
+    }
+
+
+def _candidates(cells: pd.DataFrame, texts: list[str]) -> dict[int, _Candidate]:
+    """By position: the first and last row, and those with a label or a blank."""
+    labels, blanks = {0: "", len(cells) - 1: ""}, set[int]()
+    for name in texts:
+        column = cells[name]
+        places = np.flatnonzero(column.str.contains(_STARTS_AS_LABEL) | column.str.contains(_ENDS_AS_LABEL))
+        labels.update(zip(places.tolist(), column.iloc[places], strict=True))
+        is_blank = (column == "").to_numpy(copy=True)
+        empty = np.flatnonzero(is_blank).tolist()
+        is_blank[list(labels)] = False
+        if len(empty) < _MAX_UNLABELLED and 3 * is_blank.sum() < len(cells) and 2 * len(empty) <= len(cells):
+            blanks.update(empty)
+    return {at: _Candidate(labels.get(at, ""), at in blanks) for at in sorted({*labels, *blanks})}
+
+
+def _scan(
+    values: Numbers, candidates: dict[int, _Candidate], groups: "pd.Series[str]", order: NDArray[np.intp]
+) -> Iterator[tuple[int, bool]]:
+    """Each row that adds up the rows before it, and whether that settles that it is a total."""
+    width = values.shape[1]
+    # The running sum of each column, then how many figures it has had, then how many rows there were.
+    running, counted_to = np.zeros(2 * width + 1), 0
+    starts = [running]
+    for at, row in candidates.items():
+        run = values[counted_to:at]
+        running, counted_to = running + _tally(run), at
+        tried = [starts[0], *starts[1:][-_STARTS_TRIED:]]
+        if row.label and 0 < len(run) < _MAX_UNLABELLED:
+            # The rows of one group, where the group before it had no total.
+            names = groups.iloc[order[at - len(run) : at]].to_numpy()
+            tried.append(running - _tally(run[np.argmax(names == names[-1]) :]))
+        verdicts = list(_verdicts(row, values[at], running - np.array(tried)))
+        if verdicts:
+            yield at, any(verdicts)
+        if any(verdicts) or row.is_sure:
+            counted_to = at + 1
+            starts.append(running)
+
+
+def _tally(values: Numbers) -> Numbers:
+    return np.concatenate([np.nansum(values, axis=0), (~np.isnan(values)).sum(axis=0), [len(values)]])
+
+
+def _verdicts(row: _Candidate, own: Numbers, runs: Numbers) -> Iterator[bool]:
+    """For each run of rows whose figures give this row's: whether that settles it."""
+    sums, counts = np.split(runs[:, :-1], 2, axis=1)
+    is_figure = np.nan_to_num(own) != 0
+    rounding = np.array([0.5 * 10.0 ** -len(f"{value:.6f}".rstrip("0").partition(".")[2]) for value in own])
+    if _MEAN.search(row.label):
+        errors, allowed = sums / np.maximum(counts, 1) - own, rounding
+    else:
+        # The parts may have been rounded after they were added, but only a label excuses that.
+        errors, allowed = sums - own, np.minimum(rounding * counts, abs(own) / 100) * bool(row.label)
+    agreements = is_figure & (abs(errors) <= allowed + abs(own) * 1e-9)
+    for index in np.flatnonzero(agreements.any(axis=1)):
+        agreeing, is_several = own[agreements[index]], runs[index, -1] > 1
+        is_most = 2 * len(agreeing) >= is_figure.sum()
+        if row.label:
+            is_plain = bool(_ENDING.search(row.label))
+            if (is_most and (is_several or is_plain)) or (is_several and is_plain):
+                yield True
+        elif is_most and is_several:
+            digits = sum(len(f"{abs(value):.6f}".replace(".", "").strip("0")) for value in agreeing)
+            yield row.has_blank or digits >= _TELLING_DIGITS
