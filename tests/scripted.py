@@ -89,7 +89,7 @@ class Scripted:
     def __init__(self, script=("OK.",), *, models=("test",), tls=None):
         self.script = script
         self._tls = tls
-        # Names for GET /models, or an `Answer`.
+        # Names for GET /models, or an `Answer`, or a function from the headers to either.
         self.models = models
         # The body, path and headers (in lower case) of each POST, in order of arrival.
         self.requests, self.paths, self.headers = [], [], []
@@ -142,6 +142,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         models = self.server.scripted.models
+        models = models(self.headers) if callable(models) else models
         if not isinstance(models, Answer):
             models = Answer(body={"object": "list", "data": [{"id": name} for name in models]})
         self._send(models)

@@ -7,7 +7,7 @@ import trustme
 
 from tests.scripted import Scripted, chunk, raw
 from toolkit import Agent
-from toolkit.models.endpoint import connection, retry
+from toolkit.models.endpoint import client, retry
 from toolkit.models.events import TextDelta
 from toolkit.tools.stop import Stop
 
@@ -19,11 +19,11 @@ def secure(monkeypatch, tmp_path):
     authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("127.0.0.1").configure_cert(context)
     authority.cert_pem.write_to_path(tmp_path / "authority.pem")
-    connection._tls.cache_clear()
+    client._tls.cache_clear()
     with Scripted(tls=context) as server:
         server.trust = lambda: monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "authority.pem"))
         yield server
-    connection._tls.cache_clear()
+    client._tls.cache_clear()
 
 
 def test_an_unknown_certificate_is_named_and_gets_no_key(secure):

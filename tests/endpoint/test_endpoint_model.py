@@ -13,7 +13,7 @@ from toolkit.i18n import InputError
 from toolkit.models.base import ModelError
 from toolkit.models.choice import ModelChoice
 from toolkit.models.embedded import engine_for
-from toolkit.models.endpoint import retry, transport
+from toolkit.models.endpoint import client, retry, transport
 from toolkit.models.endpoint.check import check_connection, list_models
 from toolkit.models.events import Exchange, Progress, TextDelta
 from toolkit.models.json_text import find_objects
@@ -78,6 +78,8 @@ def test_keys_are_never_shown():
         (error(404, "No endpoints found that support tool use"), "no_tool_support"),
         (error(500, "tools param requires --jinja flag"), "no_tool_support"),
         (error(429, "Check your plan", code="insufficient_quota"), "quota"),
+        (error(429, "Limit reached: requests per day"), "quota"),
+        (error(400, "Tool daily_sales is not permitted for this project"), "other"),
     ],
 )
 def test_the_connection_test_names_the_cause(answer, cause):
@@ -110,6 +112,39 @@ def test_a_rate_limit_waits_visibly_and_can_be_stopped():
     assert (chat.turns[-1].status, len(server.requests)) == ("stopped", 1)
 
 
+@pytest.mark.parametrize(
+    "message",
+    ["Allocated quota exceeded, please increase your quota limit.", "Over quota: error-code#token-limit"],
+)
+def test_a_limit_for_each_minute_is_waited_out_whatever_its_code(message):
+    with Scripted([error(429, message, code="insufficient_quota"), "Fine."]) as server:
+        assert agent(server).ask("Hi").answer == "Fine."
+
+
+def test_a_list_of_models_that_wants_anthropics_headers():
+    def models(headers):
+        is_known = headers.get("x-api-key") == KEY and "anthropic-version" in headers
+        return ["a"] if is_known else error(401, "Invalid bearer token")
+
+    with Scripted(models=models) as server:
+        assert list_models(server.url, KEY) == ["a"]
+        with pytest.raises(ModelError, match="refused the key"):
+            list_models(server.url, "wrong")
+
+
+def test_a_stream_under_another_content_type():
+    lines = "".join(f"data: {json.dumps(each)}\n\n" for each in text("Fine.").chunks)
+    with Scripted([Answer(body=lines.encode())]) as server:
+        assert agent(server).ask("Hi").answer == "Fine."
+
+
+def test_one_whole_body_in_place_of_a_stream():
+    body = {"choices": [{"message": {"content": "Fine."}, "finish_reason": "stop"}]}
+    with Scripted([Answer(body=body), Answer(body={"error": {"message": "No credit balance"}})]) as server:
+        assert agent(server).ask("Hi").answer == "Fine."
+        assert agent(server).ask("Hi").finished.cause == "quota"
+
+
 def test_many_routes_back_off_and_hang_up_at_the_name():
     count = itertools.count()
     endless = raw(call("weather", OSLO, preamble="Let me look.").chunks[:2], end="hang")
@@ -130,6 +165,7 @@ def test_many_routes_back_off_and_hang_up_at_the_name():
         (raw(itertools.repeat(chunk({"content": "a"})), gap=0.02), "still incomplete"),
         (raw(itertools.repeat(b"a" * 50_000)), "passed the limit"),
         (raw(call("weather", OSLO).chunks[:2], end="reset"), "partway"),
+        (raw([b'data: {"choices": [\n\n']), "could not be read"),
     ],
 )
 def test_a_fault_is_named_and_the_next_turn_works(fault, said, monkeypatch):
@@ -139,7 +175,7 @@ def test_a_fault_is_named_and_the_next_turn_works(fault, said, monkeypatch):
         with monkeypatch.context() as patch:
             patch.setattr(chat.setup.model.endpoint, "silence_seconds", 0.5)
             patch.setattr(transport, "REPLY_SECONDS", 1.0)
-            patch.setattr(transport, "MAX_REPLY_BYTES", 200_000)
+            patch.setattr(client, "MAX_REPLY_BYTES", 200_000)
             turn = chat.ask("Hi")
         assert said in turn.error and not turn.steps
         assert chat.ask("Again").answer == "Fine."
@@ -201,11 +237,13 @@ def test_forbidden_names_are_mapped_and_bad_json_goes_back():
 def test_the_responses_api_takes_over_when_needed():
     thought = {"type": "reasoning", "id": "rs_1", "summary": [], "encrypted_content": "abc"}
     item = {"type": "function_call", "call_id": "call_1", "name": "weather", "arguments": ""}
+    remark = {"type": "message", "phase": "commentary", "content": [{"text": "Looking."}]}
     done = {"type": "response.completed", "response": {"status": "completed", "output": []}}
     asks = [
         {"type": "response.output_item.done", "output_index": 0, "item": thought},
         {"type": "response.output_item.added", "output_index": 1, "item": item},
         {"type": "response.function_call_arguments.delta", "output_index": 1, "delta": json.dumps(OSLO)},
+        {"type": "response.output_item.done", "output_index": 2, "item": remark},
     ]
     answers = [{"type": "response.output_text.delta", "output_index": 0, "delta": "Sunny."}]
     refusal = error(400, "Function tools are not supported with it.", param="reasoning_effort")
@@ -213,7 +251,8 @@ def test_the_responses_api_takes_over_when_needed():
         assert agent(server).ask("Hi").answer == "Sunny."
     assert server.requests[1]["reasoning_effort"] == "none"
     assert server.paths[2:] == ["/v1/responses"] * 2
-    kept, asked, result = server.requests[3]["input"][2:]
+    kept, said, asked, result = server.requests[3]["input"][2:]
+    assert said == {"role": "assistant", "content": "Looking.", "phase": "commentary"}
     assert (kept, asked["call_id"], result["call_id"]) == (thought, "call_1", "call_1")
     assert "Sun in Oslo" in result["output"]
 

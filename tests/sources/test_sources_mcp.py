@@ -76,7 +76,7 @@ def test_pages_clashes_errors_timeouts_and_death(write):
         assert call(source, "two_pid").data != first
         assert call(source, "fail").error == first
         assert "timed out" in call(source, "hang").error
-        assert "outcome is unknown" in call(source, "die").error
+        assert call(source, "die").cause == "unknown"
         deadline = time.monotonic() + 30
         while not (second := call(source, "pid").data) and time.monotonic() < deadline:
             time.sleep(0.1)

@@ -8,6 +8,7 @@ from typing import Any
 from toolkit.i18n import t
 from toolkit.lab.lint_overlap import twin_of
 from toolkit.lab.lint_wording import BOAST, TRIGGER, amount, listed_choices, specific_words
+from toolkit.tools.formats.portable import flaws
 from toolkit.tools.schema import plain_schema
 from toolkit.tools.tool import JsonObject, Tool
 from toolkit.tools.toolset import Toolset
@@ -23,6 +24,7 @@ RULES = (
     "bloat",
     "deep-nesting",
     "should-be-enum",
+    "refused-schema",
     "too-many-tools",
 )
 MAX_TOOLS = 20
@@ -54,7 +56,8 @@ def lint(tools: Toolset) -> list[Finding]:
 
 def lint_tool(tool: Tool, tools: Toolset) -> list[Finding]:
     """The findings for one tool, which may be an unsaved edit of its namesake in `tools`."""
-    return [*_description(tool, tools), *_parameters(tool)]
+    refused = [_finding(tool.name, "refused-schema", flaw=flaw) for flaw in flaws(tool.parameters)]
+    return [*_description(tool, tools), *_parameters(tool), *refused]
 
 
 def _finding(name: str | None, rule: str, /, **facts: object) -> Finding:

@@ -91,7 +91,7 @@ def _attempt(tool: Tool, arguments: JsonObject) -> tuple[ToolResult, bool]:
                 value = _await(value, tool.timeout)
             outcome.put((_success(value), True))
         except ToolError as error:
-            outcome.put((ToolResult.failure("error", str(error)), True))
+            outcome.put((ToolResult.failure(error.cause, str(error)), True))
         except BaseException as error:  # Even `sys.exit()` in a tool is only that tool's failure.
             outcome.put((ToolResult.failure("error", f"{type(error).__name__}: {error}"), False))
 

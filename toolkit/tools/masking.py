@@ -52,6 +52,8 @@ class Mask:
 
     def __call__(self, value: _T) -> _T:
         """Text or JSON data with the secrets replaced. It is the same object if it has none."""
+        if not self._spellings:
+            return value
         text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
         found = [_pattern(spelling) for spelling in self._spellings if spelling in text]
         return cast(_T, _replaced(value, re.compile("|".join(found)))) if found else value

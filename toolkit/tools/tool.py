@@ -42,6 +42,14 @@ def new_call_id() -> str:
 class ToolError(Exception):
     """Raised by a tool to fail with this message for the model. It is never retried."""
 
+    cause: Cause = "error"
+
+
+class OutcomeUnknown(ToolError):
+    """The tool lost sight of what it had started, which may still have taken effect."""
+
+    cause = "unknown"
+
 
 @dataclass(frozen=True)
 class Tool:

@@ -30,7 +30,7 @@ def body(
 def _message(message: JsonObject, echo: JsonObject, quirks: frozenset[Quirk]) -> JsonObject:
     if message["role"] != "assistant":
         return message
-    message |= {key: value for key, value in echo.items() if key != "items"}
+    message |= {key: value for key, value in echo.items() if key not in ("items", "phase")}
     if Quirk.REASONING_REFUSED in quirks:
         message.pop("reasoning_content", None)
     elif Quirk.REASONING_REQUIRED in quirks:

@@ -26,6 +26,8 @@ def outgoing(
             used.add(wire_id)
             wire_ids[call["id"]] = wire_id
             function = {**call["function"], "name": offer.wire_name(call["function"]["name"])}
+            if Quirk.PLAIN_PROPERTY_NAMES in quirks:
+                function["arguments"] = offer.wire_arguments(call["function"]["name"], function["arguments"])
             extra = {"extra_content": provided["extra"]} if "extra" in provided else {}
             entry = {"id": wire_id, "type": "function", "function": function, **extra}
             sent.setdefault("tool_calls", []).append(entry)

@@ -169,8 +169,7 @@ def _read(transfer: Transfer, reading: Reading, stop: Stop) -> Generator[ModelEv
                     yield from reading.read(chunk)
             except (AttributeError, KeyError, TypeError) as error:  # JSON, but not of this API's shape.
                 raise ModelError(t("endpoint.garbled"), "cut_off") from error
-            if reading.finish:
-                transfer.expect_end()
+            transfer.is_complete = bool(reading.finish)
 
 
 def _blamed_tool(refusal: Refusal, offer: Offer) -> str | None:

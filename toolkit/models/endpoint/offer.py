@@ -1,10 +1,12 @@
 """Tools as every provider takes them: plain names and plain schemas."""
 
+import json
 import re
 
 from toolkit.models.endpoint.quirks import Quirk
+from toolkit.tools.formats.portable import mended, plain_property_names, with_keys, with_property_names
 from toolkit.tools.schema import plain_schema
-from toolkit.tools.tool import JsonObject, Tool, fingerprint
+from toolkit.tools.tool import JsonObject, Tool, fingerprint, to_json
 from toolkit.tools.toolset import Toolset
 
 MAX_DESCRIPTION_CHARS = 1024
@@ -28,6 +30,7 @@ class Offer:
                 self._wire_names[tool.name] = self.wire_name(tool.name)
                 self.by_wire_name[self._wire_names[tool.name]] = tool
         self._functions: dict[frozenset[Quirk], list[JsonObject]] = {}
+        self._property_names: dict[str, dict[str, str]] = {}
 
     def wire_name(self, name: str) -> str:
         """Also for a name in the history that is not on offer now."""
@@ -57,6 +60,20 @@ class Offer:
             self._functions[quirks] = [self._function(tool, quirks) for tool in self.tools]
         return self._functions[quirks]
 
+    def wire_arguments(self, name: str, arguments: str) -> str:
+        """An earlier call's arguments, under the stand-ins of their names."""
+        names = self._stand_ins(name)
+        return to_json(with_keys(json.loads(arguments), names)) if names else arguments
+
+    def own_arguments(self, name: str, arguments: JsonObject) -> JsonObject:
+        own: JsonObject = with_keys(arguments, {wire: real for real, wire in self._stand_ins(name).items()})
+        return own
+
+    def _stand_ins(self, name: str) -> dict[str, str]:
+        if name not in self._property_names and (tool := self.tools.get(name)):
+            self._property_names[name] = plain_property_names(plain_schema(tool.parameters))
+        return self._property_names.get(name, {})
+
     def _function(self, tool: Tool, quirks: frozenset[Quirk]) -> JsonObject:
         description = tool.definition["description"]
         if not tool.name.isascii():
@@ -64,24 +81,13 @@ class Offer:
         if Quirk.SHORT_DESCRIPTIONS in quirks:
             description = description[:MAX_DESCRIPTION_CHARS]
         is_bare = Quirk.BARE_SCHEMAS in quirks
-        schema = plain_schema(
-            tool.parameters, drop=_METADATA_KEYWORDS | (_UNUSUAL_KEYWORDS if is_bare else set())
+        schema = mended(plain_schema(tool.parameters, drop=_METADATA_KEYWORDS))
+        parameters = (
+            _without_type_beside_choices(plain_schema(schema, drop=_UNUSUAL_KEYWORDS)) if is_bare else schema
         )
-        parameters = _object_root(_without_type_beside_choices(schema) if is_bare else schema)
+        if Quirk.PLAIN_PROPERTY_NAMES in quirks:
+            parameters = with_property_names(parameters, self._stand_ins(tool.name))
         return {"name": self.wire_name(tool.name), "description": description, "parameters": parameters}
-
-
-def _object_root(schema: JsonObject) -> JsonObject:
-    """Providers refuse alternatives at the root, so their properties are offered side by side."""
-    root = {**schema, "type": "object"}
-    properties: JsonObject = {}
-    for keyword in ("allOf", "anyOf", "oneOf"):
-        for branch in root.pop(keyword, None) or []:
-            if isinstance(branch, dict):
-                properties |= branch.get("properties") or {}
-                if keyword == "allOf" and branch.get("required"):
-                    root["required"] = list(dict.fromkeys([*root.get("required", []), *branch["required"]]))
-    return {**root, "properties": properties | (schema.get("properties") or {})}
 
 
 def _without_type_beside_choices(schema: JsonObject) -> JsonObject:

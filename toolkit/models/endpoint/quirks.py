@@ -15,6 +15,7 @@ class Quirk(StrEnum):
     RESPONSES = auto()
     NO_ENCRYPTED_REASONING = auto()
     SHORT_DESCRIPTIONS = auto()
+    PLAIN_PROPERTY_NAMES = auto()
     BARE_SCHEMAS = auto()
     PLACEHOLDER_SIGNATURE = auto()
     REASONING_REQUIRED = auto()
@@ -24,7 +25,15 @@ class Quirk(StrEnum):
 
 
 # These change what the model reads or does, so the user is told.
-NOTED = frozenset({Quirk.NO_TEMPERATURE, Quirk.NO_REASONING, Quirk.SHORT_DESCRIPTIONS, Quirk.BARE_SCHEMAS})
+NOTED = frozenset(
+    {
+        Quirk.PLAIN_PROPERTY_NAMES,
+        Quirk.NO_TEMPERATURE,
+        Quirk.NO_REASONING,
+        Quirk.SHORT_DESCRIPTIONS,
+        Quirk.BARE_SCHEMAS,
+    }
+)
 
 
 def remedy(refusal: Refusal, body: JsonObject, tried: frozenset[Quirk]) -> Quirk | None:
@@ -49,6 +58,7 @@ def remedy(refusal: Refusal, body: JsonObject, tried: frozenset[Quirk]) -> Quirk
         Quirk.NO_SYSTEM_ROLE: says(
             "system.{0,30}not (supported|enabled)|not support\\W+system|developer instr"
         ),
+        Quirk.PLAIN_PROPERTY_NAMES: has_tools and says("property keys"),
         Quirk.BARE_SCHEMAS: has_tools and says(SCHEMA_COMPLAINT) and not says("tool_use_failed"),
     }
     return next((quirk for quirk, fits in suits.items() if fits and quirk not in tried), None)

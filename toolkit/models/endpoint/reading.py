@@ -73,7 +73,10 @@ class Reading(ABC):
         for draft in drafts:
             name, written = mended(self.offer.own_name(draft.name)), mended(draft.arguments)
             objects = argument_objects(written)
-            made = [converted(ToolCall(name, each), self.offer.tools) for each in objects or []]
+            made = [
+                converted(ToolCall(name, self.offer.own_arguments(name, each)), self.offer.tools)
+                for each in objects or []
+            ]
             made = made or [ToolCall(name, {}, unparsed=written)]
             if own := {key: value for key, value in (("id", draft.id), ("extra", draft.extra)) if value}:
                 provided[made[0].id] = own

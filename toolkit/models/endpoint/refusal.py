@@ -12,9 +12,14 @@ from toolkit.models.base import ModelError
 
 _MAX_DETAIL_CHARS = 500
 _SPENT = (
-    r"insufficient.(quota|balance|credit|fund)|per.?day|daily|\b[rt]pd\b|credit balance|arrearage"
+    r"insufficient.(quota|balance|credits?|funds?)\b|credit balance|arrearage"
     r"|exceeded_current_quota|余额不足|欠费"
 )
+# These mean a quota only in a refusal to serve more. Elsewhere they may be part of a tool's name.
+_DAILY = r"per.?day|daily|\b[rt]pd\b"
+# DashScope gives its limit of tokens a minute the code and the words of a spent quota.
+_THROTTLED = r"#token-limit|(?<!free )allocated quota exceeded|per.?minute|\b[rt]pm\b"
+_ABOUT_A_SCHEMA = r"invalid schema|input_schema|function_?declarations|tools\W+\d+\W+(function\W+)?parameters"
 _NO_TOOLS = (
     r"(not|n't) support (tool|function)|support tool use|enable-auto-tool-choice|--jinja"
     r"|不支持.{0,6}(工具|函数)"
@@ -71,9 +76,15 @@ class Refusal(Exception):
 
     @property
     def cause(self) -> str:
-        if self.status == 402 or (self.says(_SPENT) and (self.wait is None or self.says("per.?day"))):
+        # Such a complaint quotes the user's own names, which may read like any other cause.
+        if self.status in (400, 422) and self.says(_ABOUT_A_SCHEMA):
+            return "other"
+        is_limit = self.status == 429 or (not self.status and self.says("rate.?limit"))
+        will_lift = self.wait is not None or self.says(_THROTTLED)
+        is_daily = (is_limit or self.status == 403) and self.says(_DAILY if self.wait is None else "per.?day")
+        if self.status == 402 or is_daily or (self.says(_SPENT) and not will_lift):
             return "quota"
-        if self.status == 429 or (not self.status and self.says("rate.?limit")):
+        if is_limit or (self.says(_SPENT) and will_lift):
             return "window" if self.says("request too large") else "rate_limit"
         if self.status == 401 or self.says(_KEY):
             return "key"

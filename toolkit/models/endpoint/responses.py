@@ -34,7 +34,8 @@ def _items(message: JsonObject, echo: JsonObject) -> Iterator[JsonObject]:
         return
     yield from echo.get("items", ())
     if message["content"]:
-        yield {"role": message["role"], "content": message["content"]}
+        phase = {"phase": echo["phase"]} if "phase" in echo else {}
+        yield {"role": message["role"], "content": message["content"], **phase}
     for call in message.get("tool_calls", ()):
         yield {"type": "function_call", "call_id": call["id"], **call["function"]}
 
@@ -81,6 +82,8 @@ class ResponsesReading(Reading):
             self._call(index, item)
         elif kind == "message":
             yield from self.content.write(text)
+            if item.get("phase"):  # Whether the text is commentary or the answer. Models do worse without it.
+                self.echo["phase"] = item["phase"]
         elif kind == "reasoning":
             yield from self.content.think(text)
             kept = self.echo.get("items", [])

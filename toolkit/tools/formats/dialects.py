@@ -72,7 +72,7 @@ def _standard(written: JsonObject, place: str) -> JsonObject:
             raise SourceError("bad_keyword", place=place, keyword=keyword)
     if "type" in schema:
         _standardise_type(schema, place)
-    return _map_children(schema, lambda child, step: _standard(child, f"{place}.{step}"))
+    return map_children(schema, lambda child, step: _standard(child, f"{place}.{step}"))
 
 
 def _standardise_type(schema: JsonObject, place: str) -> None:
@@ -90,7 +90,7 @@ def _standardise_type(schema: JsonObject, place: str) -> None:
         schema["type"] = names if is_list or len(names) > 1 else names[0]
 
 
-def _map_children(schema: JsonObject, change: Callable[[JsonObject, str], JsonObject]) -> JsonObject:
+def map_children(schema: JsonObject, change: Callable[[JsonObject, str], JsonObject]) -> JsonObject:
     def visit(node: Any, step: str) -> Any:
         if isinstance(node, list):
             return [visit(item, step) for item in node]
@@ -126,7 +126,7 @@ def gemini_schema(schema: JsonObject) -> tuple[JsonObject, set[str]]:
         children = [kept.get("items", {}), *kept.get("properties", {}).values(), *kept.get("anyOf", [])]
         if node.get("additionalProperties") or not all(isinstance(child, dict) for child in children):
             lost.add("properties")
-        return _map_children(kept, convert)
+        return map_children(kept, convert)
 
     return convert(schema), lost
 
@@ -157,7 +157,7 @@ def descriptions(schema: JsonObject) -> dict[tuple[str, ...], str]:
     def visit(node: JsonObject, path: tuple[str, ...]) -> JsonObject:
         if "description" in node:
             found[path] = "\n".join(filter(None, [found.get(path), str(node["description"])]))
-        return _map_children(node, lambda child, step: visit(child, (*path, step)))
+        return map_children(node, lambda child, step: visit(child, (*path, step)))
 
     visit(schema, ())
     return found

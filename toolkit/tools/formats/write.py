@@ -8,12 +8,14 @@ from dataclasses import dataclass
 
 from toolkit.i18n import InputError, t
 from toolkit.tools.formats.dialects import gemini_schema, json_schema, with_text_of
+from toolkit.tools.formats.portable import REFUSED_BY, Flaw, flaws
 from toolkit.tools.formats.read import SCHEMA_KEYS, schema_key, written_entry
 from toolkit.tools.tool import JsonObject, Tool
 
 FORMATS = ("openai", "responses", "anthropic", "gemini", "mcp")
 
 _SCHEMA_KEY = {"anthropic": "input_schema", "mcp": "inputSchema"}
+_PROVIDERS = {"openai": "OpenAI", "responses": "OpenAI", "anthropic": "Anthropic", "gemini": "Gemini"}
 _HAVE_STRICT = {"openai", "responses", "anthropic"}
 _CARRIED = {"type", "name", "description", *SCHEMA_KEYS}
 # Losing these changes no call that a model would make, so they do not force `parametersJsonSchema`.
@@ -37,7 +39,7 @@ def export(tools: Iterable[Tool], format: str) -> Exported:
         raise InputError(t("export.unknown_format", format=format, formats=", ".join(FORMATS)))
     entries = []
     losers: dict[str, list[str]] = defaultdict(list)
-    misnamed = []
+    misnamed, flawed = [], []
     for tool in tools:
         entry, lost = write_tool(tool, format)
         entries.append(entry)
@@ -45,12 +47,13 @@ def export(tools: Iterable[Tool], format: str) -> Exported:
             losers[field].append(tool.name)
         if not re.fullmatch(_NAME_RULES.get(format, _OPENAI_NAME_RULE), tool.name, re.ASCII):
             misnamed.append(tool.name)
+        flawed += [t("export.flawed", tool=tool.name, flaw=flaw) for flaw in _refused(tool, entry, format)]
     dropped = [t("export.dropped", field=field, tools=_listed(names)) for field, names in losers.items()]
     if misnamed:
         dropped.append(t("export.misnamed", format=format, tools=_listed(misnamed)))
     document = {"gemini": [{"functionDeclarations": entries}], "mcp": {"tools": entries}}.get(format, entries)
     text = json.dumps(document, ensure_ascii=False, indent=2) + "\n"
-    return Exported(text, dropped, f"tools.{format}.json", "application/json")
+    return Exported(text, dropped + flawed, f"tools.{format}.json", "application/json")
 
 
 def write_tool(tool: Tool, format: str) -> tuple[JsonObject, set[str]]:
@@ -64,6 +67,14 @@ def write_tool(tool: Tool, format: str) -> tuple[JsonObject, set[str]]:
         beside = entry.pop("function", {})
         entry = {"type": "function", "function": entry, **beside}
     return entry, lost
+
+
+def _refused(tool: Tool, entry: JsonObject, format: str) -> list[Flaw]:
+    """What the format's provider would refuse. An MCP client may use any provider."""
+    if "parametersJsonSchema" in entry:  # In this field Gemini takes JSON Schema as it is.
+        return []
+    provider = _PROVIDERS.get(format)
+    return [flaw for flaw in flaws(tool.parameters) if provider in (None, *REFUSED_BY[flaw.kind])]
 
 
 def _as_written(tool: Tool, written: JsonObject, format: str) -> JsonObject:

@@ -29,7 +29,7 @@ from toolkit.tools.masking import masked_error, remember
 from toolkit.tools.sources.mcp_config import Server
 from toolkit.tools.sources.mcp_sign_in import SignIn
 from toolkit.tools.stop import spawn
-from toolkit.tools.tool import JsonObject, ToolError
+from toolkit.tools.tool import JsonObject, OutcomeUnknown, ToolError
 
 _T = TypeVar("_T")
 
@@ -94,12 +94,12 @@ class Session:
         try:
             result = self._run(lambda client: client.call_tool(name, arguments), seconds)
         except (TimeoutError, RequestTimeoutError):
-            raise ToolError(Message("call_timeout", server=label)) from None
+            raise OutcomeUnknown(Message("call_timeout", server=label)) from None
         except Exception as error:
             if isinstance(error, MCPError | OAuthError) and not isinstance(error, ConnectionClosedError):
                 raise ToolError(self._cause(error)) from None
             self.close()
-            raise ToolError(Message("call_lost", server=label)) from None
+            raise OutcomeUnknown(Message("call_lost", server=label)) from None
         return result.model_dump(mode="json", by_alias=True, exclude_none=True)
 
     def close(self) -> None:

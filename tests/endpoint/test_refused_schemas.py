@@ -1,0 +1,77 @@
+import json
+import re
+
+import pytest
+
+from tests.scripted import Scripted, call, error
+from toolkit import Agent, tool
+from toolkit.lab.lint import lint
+from toolkit.tools.formats.write import export
+from toolkit.tools.tool import Tool
+from toolkit.tools.toolset import Toolset
+
+TEXT, NUMBER = {"type": "string"}, {"type": "number"}
+
+
+@tool(read_only=True)
+def locate(point: tuple[float, float]) -> float:
+    """Find the place at a point."""
+    return sum(point)
+
+
+def taking(**properties):
+    return defined({"type": "object", "properties": properties, "required": list(properties)})
+
+
+def defined(schema):
+    return Tool("find", "Find rows.", schema, lambda **arguments: arguments, read_only=True)
+
+
+EITHER = defined({"anyOf": [{"properties": {"id": NUMBER}}, {"properties": {"id": TEXT, "name": TEXT}}]})
+LETTERS = taking(name={"type": "string", "pattern": r"^\p{L}+$"})
+
+
+def sent(made):
+    with Scripted() as server:
+        Agent([made], model="test", base_url=server.url).ask("Hi")
+    return server.requests[0]["tools"][0]["function"]["parameters"]
+
+
+def test_schemas_are_mended_on_the_wire():
+    assert sent(locate)["properties"]["point"]["items"] == NUMBER
+    assert sent(taking(tags={"anyOf": [{"type": "array"}]}))["properties"]["tags"]["anyOf"][0]["items"] == {}
+    pair = sent(taking(pair={"type": "array", "items": [TEXT, NUMBER]}))["properties"]["pair"]
+    assert pair["items"] == {"anyOf": [TEXT, NUMBER]}
+    assert sent(EITHER) == {"type": "object", "properties": {"id": {"anyOf": [NUMBER, TEXT]}, "name": TEXT}}
+    assert sent(LETTERS)["properties"]["name"] == {**TEXT, "description": r"Pattern: ^\p{L}+$"}
+
+
+def test_refused_property_names_are_mapped_and_mapped_back():
+    def script(body):
+        names = list(body["tools"][0]["function"]["parameters"]["properties"])
+        if not all(re.fullmatch(r"[\w.-]{1,64}", name, re.ASCII) for name in names):
+            return error(400, "tools.0.custom.input_schema.properties: Property keys should match pattern")
+        return "Done." if body["messages"][-1]["role"] == "tool" else call("find", dict.fromkeys(names, "x"))
+
+    with Scripted(script) as server:
+        turn = Agent([taking(**{"$filter": TEXT, "城市": TEXT})], model="test", base_url=server.url).ask("Hi")
+    assert turn.steps[0].result.data == {"$filter": "x", "城市": "x"}
+    last = server.requests[-1]
+    earlier = json.loads(last["messages"][-2]["tool_calls"][0]["function"]["arguments"])
+    assert list(earlier) == last["tools"][0]["function"]["parameters"]["required"]
+
+
+@pytest.mark.parametrize(
+    ("made", "place", "providers", "formats"),
+    [
+        (locate, "point", "OpenAI, Gemini", {"openai", "mcp"}),
+        (EITHER, "anyOf", "OpenAI, Anthropic", {"openai", "anthropic", "mcp"}),
+        (taking(**{"$filter": TEXT}), "$filter", "Anthropic", {"anthropic", "mcp"}),
+        (LETTERS, "name", "OpenAI", {"openai", "mcp"}),
+    ],
+)
+def test_lint_and_export_name_the_schema_and_who_refuses_it(made, place, providers, formats):
+    [reason] = [finding.reason for finding in lint(Toolset([made])) if finding.rule == "refused-schema"]
+    assert place in reason and providers in reason
+    for name in ("openai", "anthropic", "gemini", "mcp"):
+        assert (reason in " ".join(export([made], name).dropped)) == (name in formats)
