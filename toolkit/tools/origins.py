@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any, Literal
 
 from toolkit.tools.numbers import Number, numbers_in
@@ -14,7 +15,7 @@ Kind = Literal["question", "history", "result", "tool", "model"]
 
 _EMAIL = r"[a-z0-9._%+-]{1,64}@[a-z0-9-]+(?:\.[a-z0-9-]+)+"
 _URL = r"https?://[!#-&(-;=?-~]*[a-z0-9/]"
-_CODE = r"[a-z]{1,12}[-_]?\d{3,}(?:[-_]?[a-z0-9])*|(?=[a-f-]{0,40}\d)(?=[\d-]{0,40}[a-f])[\da-f]{7}[\da-f-]*"
+_CODE = r"[a-z]{1,12}[-_]?\d{3}(?:[-_]?[a-z0-9])*|(?=[a-f-]{0,40}\d)(?=[\d-]{0,40}[a-f])[\da-f]{7}[\da-f-]*"
 _SHAPES: dict[Identifier, str] = {
     "address": rf"{_EMAIL}|{_URL}",
     "path": r"(?:~|\.{0,2})/\w\S*|[a-z]:\\.+|[\w./\\-]*\w\w\.[a-z][a-z0-9]{1,4}",
@@ -26,6 +27,11 @@ _NAMES: dict[Identifier, str] = {
     "path": "path|file|filename|filepath|dir|directory|folder",
     "id": "id|uuid|guid|sku|sha",
 }
+_FORMULA_NAME = re.compile("expression|expr|formula|equation")
+# Numbers that follow from words, as coordinates do from a city, or that only size the reply.
+_SETTING_NAME = re.compile(
+    "lat|latitude|lon|lng|longitude|year|month|day|hour|minute|limit|count|page|offset"
+)
 _IN_PROSE = re.compile(rf"(?<![a-z0-9])(?:{_EMAIL}|{_URL}|{_CODE})(?![a-z0-9])", re.IGNORECASE)
 _RECIPIENT = re.compile(rf"(?:[^,;<>@]{{0,80}}<)?(?<![a-z0-9]){_EMAIL}>?", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}[-/]\d\d?(?:[-/]\d\d?(?:[T ][\d:.+Z-]+)?)?|\d\d?:\d\d(?::\d\d)?")
@@ -43,6 +49,7 @@ _CONSTANTS = Passage("0; 0.5; 1; 1.8; 2; 5; 7; 9; 12; 24; 32; 52; 60; 100; 180; 
 # In a query, a number up to this is a month, a column's place or a count of decimals.
 _MAX_SQL_SETTING = 12
 _MAX_CHARS_READ = 10_000
+_MAX_PARTS = 200
 
 
 @dataclass(frozen=True)
@@ -114,7 +121,7 @@ def argument_origins(definition: JsonObject, arguments: JsonObject, sources: Sou
         # A default that some result happens to hold is still the default.
         is_default = isinstance(schema, dict) and "default" in schema and schema["default"] == value
         search = _Search([question, *([] if is_default else others), (Part("", "tool"), own)], is_required)
-        parts = tuple(search.parts(name, value))
+        parts = tuple(islice(search.parts(name, value), _MAX_PARTS))
         origins[name] = Origin(_overall(parts), parts)
     return origins
 
@@ -146,10 +153,13 @@ def _overall(parts: Sequence[Part]) -> Kind:
     return next((kind for kind in order if kind in kinds), "model")
 
 
+def _last_word(name: str) -> str:
+    return re.split(r"[-_ ]|(?<=[a-z])(?=[A-Z])", name)[-1].lower().removesuffix("s")
+
+
 def _identifier(name: str, text: str) -> Identifier | None:
-    last_word = re.split(r"[-_ ]|(?<=[a-z])(?=[A-Z])", name)[-1].lower().removesuffix("s")
     by_shape = (kind for kind, shape in _SHAPES.items() if re.fullmatch(shape, text, re.IGNORECASE))
-    by_name = (kind for kind, names in _NAMES.items() if re.fullmatch(names, last_word))
+    by_name = (kind for kind, names in _NAMES.items() if re.fullmatch(names, _last_word(name)))
     return next(by_shape, None) or next(by_name, None) if re.search(r"\w", text) else None
 
 
@@ -201,8 +211,9 @@ class _Search:
             return [whole]
         if _SQL.match(text):
             return [part for match in _SQL_LITERAL.finditer(text) for part in self._sql_literal(match)]
-        if _ARITHMETIC.fullmatch(text) and numbers_in(text):
-            return self._operands(text, may_be_setting=is_number and not self.is_required)
+        if numbers_in(text) and (_ARITHMETIC.fullmatch(text) or _FORMULA_NAME.fullmatch(_last_word(name))):
+            is_setting = not self.is_required or bool(_SETTING_NAME.fullmatch(_last_word(name)))
+            return self._operands(text, may_be_setting=is_number and is_setting)
         return [whole] if whole.kind == "tool" else self._in_prose(text)
 
     def _operands(self, expression: str, *, may_be_setting: bool) -> list[Part]:
