@@ -8,6 +8,7 @@ from toolkit.ui.message_box import message_box
 from toolkit.ui.model_picker import engine_banner
 from toolkit.ui.replay import reroute_check
 from toolkit.ui.sidebar import sidebar
+from toolkit.ui.uploads import upload_notices
 
 workspace, chat = session.workspace(), session.open_chat()
 follow(workspace, chat)
@@ -25,6 +26,7 @@ with st.container(key=f"chat-{bool(chat.turns)}"):
         conversation.turns(workspace, chat, setup.tools, was_working=was_working)
     else:
         conversation.welcome(setup.tools)
+upload_notices(workspace)
 reroute_check(workspace, chat, conversation.shown_turns(chat), setup)
 if (engine := workspace.models.engine) and not workspace.is_student:
     engine_banner(engine, shown_in_turn=was_working)

@@ -46,7 +46,7 @@ def test_a_chain_has_a_line_from_the_result_to_the_call_that_used_it():
     assert figures(turn) == [("11,877", "result", False), ("321", "model", True)]
     page = transcript_html("Chain", [turn]).decode()
     assert '<mark class="invented">321</mark>' in page
-    assert page.count('class="link"') == 1
+    assert re.findall(r'class="link"[^>]*><span[^>]*>(.*?)<', page) == ["47508"]
 
 
 def test_a_follow_up_takes_its_operand_from_an_earlier_turn():

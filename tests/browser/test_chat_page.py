@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.app_driver import App, ask, edit_description, last_reply, sidebar_tool
+from tests.app_driver import App, ask, attach, edit_description, last_reply, sidebar_tool
 from tests.fakes import until
 from tests.scripted import Scripted, call, calls, error, text
 
@@ -148,14 +148,15 @@ def test_uploads_reach_the_model_and_tables_show_as_tables(visit, tmp_path):
     script = [calls(("query_data", {"sql": "SELECT * FROM pets"}), ("nonsense", {})), "Two pets."]
     with Scripted(script) as server, served_by(server) as app:
         page = visit(app.url)
-        page.get_by_text("Files (0)").click()
-        page.locator("input[type=file]").set_input_files(tmp_path / "pets.csv")
-        expect(page.get_by_text("Files (1)")).to_be_visible()
+        attach(page, tmp_path / "pets.csv")
         ask(page, "List my pets")
+        expect(page.get_by_test_id("stChatMessage").first).to_contain_text("pets.csv")
         expect(last_reply(page)).to_contain_text("Two pets.")
         assert "legs" in offered(server.requests[0])["query_data"]["description"]
         expect(last_reply(page).locator(".step", has_text="nonsense")).to_contain_text("failed")
         expect(last_reply(page).get_by_role("cell", name="spider")).to_be_visible()
+        ask(page, "Thanks")
+        expect(page.get_by_test_id("stChatMessage").nth(2)).to_have_text(re.compile(r"Thanks$"))
 
 
 def test_model_text_stays_text_and_loads_nothing(visit):

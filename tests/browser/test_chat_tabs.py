@@ -4,7 +4,7 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
-from tests.app_driver import App, ask, last_reply
+from tests.app_driver import App, ask, attach, last_reply
 from tests.scripted import Scripted, call
 
 pytestmark = pytest.mark.browser
@@ -66,6 +66,7 @@ def test_tabs_follow_one_chat_and_back_goes_back(visit):
         expect(other.get_by_text("Slow", exact=True)).to_be_visible()
         ask(other, "Meanwhile")
         expect(other.get_by_text("still answering")).to_be_visible()
+        expect(other.get_by_test_id("stChatInputTextArea")).to_have_value("Meanwhile")
         may_answer.set()
         expect(last_reply(other)).to_contain_text("About Slow.")
 
@@ -82,3 +83,16 @@ def test_tabs_follow_one_chat_and_back_goes_back(visit):
         expect(last_reply(page)).to_contain_text("About Afresh.")
         expect(page.get_by_test_id("stChatMessage")).to_have_count(2)
         expect(page.get_by_test_id("stChatInputTextArea")).to_have_value("")
+
+
+def test_bad_files_are_each_named_and_the_question_waits(visit, tmp_path):
+    for name in ("one.xlsx", "two.xlsx"):
+        (tmp_path / name).write_bytes(b"\x00\x01 not a workbook")
+    with Scripted() as server, served_by(server) as app:
+        page = visit(app.url)
+        attach(page, tmp_path / "one.xlsx", tmp_path / "two.xlsx")
+        ask(page, "Add them up")
+        for name in ("one.xlsx", "two.xlsx"):
+            expect(page.get_by_role("alert").filter(has_text=name)).to_be_visible()
+        expect(page.get_by_test_id("stChatInputTextArea")).to_have_value("Add them up")
+        assert server.requests == []

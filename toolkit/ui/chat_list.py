@@ -9,6 +9,7 @@ from toolkit.store.chats import ChatSummary
 from toolkit.ui import session
 from toolkit.ui.markup import plain
 from toolkit.ui.transcript import transcript_downloads
+from toolkit.ui.uploads import dismiss_notices
 from toolkit.workspace.chat import Chat
 from toolkit.workspace.workspace import Workspace
 
@@ -42,6 +43,7 @@ def chat_list(workspace: Workspace, chat: Chat) -> None:
 
 
 def _switch(chat_id: str | None) -> None:
+    dismiss_notices()
     session.switch_chat(chat_id)
 
 
