@@ -39,7 +39,7 @@ _PLACEHOLDER = re.compile(rf"(({_FILLER_WORD})([\W_]+|$))+|[<\[{{$].*[>\]}}]|\W+
 _URL_PASSWORD = re.compile(r"://([^\s/:@]*):([^\s/]+)@")
 _URL_PARAMETER = re.compile(r"[?&]([\w.-]+)=([^\s&#\"')]+)")
 # A setting inside another: `--token=…`, `Authorization: Bearer …`, `Password=…;` or JSON.
-_INNER_SETTING = re.compile(r"""(?=(?<![\w-])([\w-]+)["']?\s*[=:]\s*["']?((?:\w+ )?[^\s"';&,]+))""")
+_INNER_SETTING = re.compile(r"""(?=(?<![\w-])([\w-]+)["']?\s*[=:]\s*["']?((?:\w+ )?[^\s"';&,]{1,4096}))""")
 _WELL_KNOWN_KEY = re.compile(r"\b(?:sk[-_]|gh[pousr]_|github_pat_|glpat-|xox[bp]-|AIza)[\w-]{16,}", re.ASCII)
 
 _remembered: frozenset[str] = frozenset()

@@ -16,6 +16,7 @@ from mcp.server.session import ServerSession
 from mcp.shared.exceptions import MCPError
 
 from toolkit.i18n import InputError
+from toolkit.tools.masking import masked
 from toolkit.tools.sources.mcp_session import all_pages
 from toolkit.tools.sources.mcp_source import Link, RemoteTool
 
@@ -78,7 +79,7 @@ class Relay:
                     loop, client = asyncio.get_running_loop(), ctx.session
                     async with anyio.create_task_group() as group:
                         for link in self._links:
-                            link.listener = partial(_on_loop, loop, client.send_notification)
+                            link.listener = partial(_on_loop, loop, _notify, client)
                             if client.can_send_request and (options := _callbacks(loop, client)):
                                 group.start_soon(anyio.to_thread.run_sync, link.reconnect, options)
         return await call_next(ctx)
@@ -166,6 +167,11 @@ async def _first_answer(links: Sequence[Link], request: _Request[_T]) -> _T:
     if not links:
         raise MCPError(types.METHOD_NOT_FOUND, "Method not found")
     return await _ask(links[-1], request)
+
+
+async def _notify(client: ServerSession, notification: Any) -> None:
+    fields = masked(notification.model_dump(mode="json", by_alias=True, exclude_none=True))
+    await client.send_notification(notification.model_validate(fields))
 
 
 async def _list(field: str, server: str, client: Client) -> list[Any]:
