@@ -2,14 +2,16 @@
 
 import argparse
 import io
-import os
+import signal
 import sys
+import threading
 from collections.abc import Sequence
 from importlib import import_module
+from types import FrameType
 from typing import Any
 
 from toolkit.commands.terminal import tell
-from toolkit.i18n import InputError, current_language, entry, language_of, t
+from toolkit.i18n import InputError, current_language, entry, system_language, t
 
 _INTERRUPTED = 130
 
@@ -28,9 +30,15 @@ class _Once(argparse.Action):
         setattr(args, self.dest, value)
 
 
+def _interrupt(_number: int, frame: FrameType | None) -> None:
+    """Acts as Ctrl+C does. SIGTERM's own way skips the clean-up, and leaves MCP servers running."""
+    handler = signal.getsignal(signal.SIGINT)
+    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
-    current_language.set(language_of(os.environ.get("LC_ALL") or os.environ.get("LANG")))
+    current_language.set(system_language())
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help")):
@@ -49,6 +57,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     from toolkit.models.base import ModelError
     from toolkit.tools.environment import load_environment
 
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, _interrupt)
     try:
         load_environment()
         status: int = command.run(args)

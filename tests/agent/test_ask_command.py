@@ -1,11 +1,14 @@
 import json
+import os
 import subprocess
 import sys
+import time
 
 import pytest
 
 from tests.scripted import Scripted, call, error
 from toolkit.cli import main
+from toolkit.tools.environment import home
 
 MAIL = call("send_email", {"to": "team@example.com", "subject": "Hi", "body": "Hello"})
 
@@ -24,7 +27,10 @@ def test_json_has_the_calls_and_the_answer(capsys):
     assert "calculate" in printed.err
 
 
-@pytest.mark.parametrize(("options", "runs"), [((), False), (("--yes",), True)])
+@pytest.mark.parametrize(
+    ("options", "runs"),
+    [((), False), (("--yes",), True), (("--allow", "send_*"), True), (("--allow", "calculate"), False)],
+)
 def test_side_effects_need_yes_without_a_terminal(capsys, options, runs):
     _, printed = ask(capsys, [MAIL, "Done."], "--json", *options)
     assert json.loads(printed.out)["calls"][0]["success"] is runs
@@ -40,6 +46,81 @@ def test_bad_input_has_status_two(capsys):
     status, printed = ask(capsys, ["Hi"], "--tools", "missing.py")
     assert (status, printed.out) == (2, "")
     assert "missing.py" in printed.err
+
+
+@pytest.mark.parametrize("options", [("--allow", "sned_*"), ("--file", "gone.csv"), ("--system", "gone.txt")])
+def test_a_mistyped_option_is_named(capsys, options):
+    status, printed = ask(capsys, ["Hi"], *options)
+    assert status == 2 and options[1] in printed.err
+
+
+def test_a_repeated_option_is_refused(capsys):
+    with pytest.raises(SystemExit):
+        ask(capsys, ["Hi"], "--model", "other")
+    assert "--model is given twice" in capsys.readouterr().err
+
+
+def test_files_the_system_prompt_and_origins(capsys, tmp_path):
+    (table := tmp_path / "t.csv").write_text("item,n\na,5\nb,9\n")
+    (system := tmp_path / "system.txt").write_text("The user lives in Oslo.\n")
+    script = [
+        call("query_data", {"sql": "SELECT SUM(n) AS n FROM t"}),
+        call("get_current_local_time", {"timezone": "Oslo"}),
+        "Done.",
+    ]
+    _, printed = ask(capsys, script, "--json", "--file", str(table), "--system", str(system))
+    query, clock = json.loads(printed.out)["calls"]
+    assert query["data"] == {"rows": [{"n": 14}]}
+    assert clock["origins"] == {"timezone": "history"}
+
+
+@pytest.mark.parametrize("blocked", ["calls.jsonl/in-the-way", "downloads"])
+def test_a_call_is_reported_though_nothing_can_be_written(capsys, blocked):
+    (home() / blocked).parent.mkdir(exist_ok=True)
+    (home() / blocked).touch()
+    status, printed = ask(capsys, [MAIL, "Done."], "--json", "--yes")
+    assert (status, json.loads(printed.out)["calls"][0]["success"]) == (0, True)
+    assert blocked.partition("/")[0] in printed.err
+
+
+SLOW_SERVER = """
+import os, pathlib, sys, time
+from mcp.server import MCPServer
+server = MCPServer("slow")
+@server.tool()
+def wait() -> str:
+    "Wait."
+    pathlib.Path(sys.argv[1]).write_text(str(os.getpid()))
+    time.sleep(60)
+server.run()
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to handle")
+def test_sigterm_reports_the_turn_and_leaves_no_server(tmp_path):
+    started, config = tmp_path / "pid", tmp_path / "mcp.json"
+    slow = {"command": sys.executable, "args": ["-c", SLOW_SERVER, str(started)]}
+    config.write_text(json.dumps({"mcpServers": {"slow": slow}}))
+    with Scripted([call("wait", {})]) as server:
+        words = [
+            "ask",
+            "Go",
+            "--json",
+            "--yes",
+            "--tools",
+            config,
+            "--base-url",
+            server.url,
+            "--model",
+            "test",
+        ]
+        with subprocess.Popen([sys.executable, "-m", "toolkit", *words], stdout=subprocess.PIPE) as command:
+            while command.poll() is None and not (started.exists() and started.read_text()):
+                time.sleep(0.05)
+            command.terminate()
+            assert json.load(command.stdout)["status"] == "stopped"
+    with pytest.raises(ProcessLookupError):
+        os.kill(int(started.read_text()), 0)
 
 
 def test_a_model_cannot_send_the_terminal_commands(capsys):

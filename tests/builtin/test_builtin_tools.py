@@ -52,6 +52,12 @@ def test_the_note_on_file_describes_the_sample(language):
         ("北京时间", "+08:00"),
         ("Asia/Beijing", "+08:00"),
         ("UTC-3", "-03:00"),
+        ("Nepal", "+05:45"),
+        ("the Philippines", "+08:00"),
+        ("South Korea", "+09:00"),
+        ("Argentina", "-03:00"),
+        ("San Juan, Puerto Rico", "-04:00"),
+        ("Kenya/Nairobi", "+03:00"),
     ],
 )
 def test_time_zones(asked, offset):
@@ -61,8 +67,14 @@ def test_time_zones(asked, offset):
     assert abs(datetime.now(ZoneInfo("UTC")) - told).total_seconds() < 600
 
 
-def test_an_unknown_zone_is_not_guessed():
-    assert "IANA" in call("get_current_local_time", timezone="Atlantis").error
+@pytest.mark.parametrize("name", ["Atlantis", "Australia/Eastern", "Europe/Central", "Paris, Texas", "West"])
+def test_an_unknown_zone_is_not_guessed(name):
+    assert "IANA" in call("get_current_local_time", timezone=name).error
+
+
+@pytest.mark.parametrize("name", ["San Juan", "Samoa", "Georgia", "Australia", "United States"])
+def test_a_name_with_several_times_is_a_question(name):
+    assert "which one" in call("get_current_local_time", timezone=name).error
 
 
 def test_queries_join_uploads_and_the_sample():

@@ -15,6 +15,10 @@ EXACT = {
     "(-8)^(1/3)": -2, "37乘以58": 2146, "250的百分之8": 20, "3万 / 2": 15000, "2 to the power of 16": 65536,
     "math.sqrt(144)": 12, "7 // 2": 3, "1e3": 1000, "floor(√3^2)": 3, "comb(5, 2)": 10, "1^(10^100)": 1,
     "123456789 * 987654321": "121932631112635269", "0.1234567890123456789 * 10": "1.234567890123456789",
+    "(98.6°-32)*5/9": 37, "100度*0.56": 56, "180°-45°-60°": 75, "20% (100+50)": 30, "10% off 20% off 100": 72,
+    "2 * 10% off 100": 180, "17 % (2+3)": 2, "sum(100,200,300)": 600, "pow(2,10)": 1024, "log2(8)": 3,
+    "2000 - 10 - 5": 1985, "round(pi, 2)": 3.14, "round(sin(180°-150°) + cos 60°, 3)": 1, "1/2 of 8": 4,
+    "round(180° - degrees(asin(0.5)))": 150, "round(sin(radians(30°)), 2)": 0.5,
 }  # fmt: skip
 
 
@@ -25,7 +29,14 @@ def test_exact_results(expression, result):
 
 @pytest.mark.parametrize(
     ("expression", "result"),
-    [("1/3", "0.333333333333333"), ("2π", "6.28318530717959"), ("sin(30°)", "0.5"), ("sin(pi)", "0")],
+    [
+        ("1/3", "0.333333333333333"),
+        ("2π", "6.28318530717959"),
+        ("sin(30°)", "0.5"),
+        ("sin(pi)", "0"),
+        ("round(e^40)", "2.35385266837019e+17"),
+        ("floor(1e20*√2)", "1.4142135623731e+20"),
+    ],
 )
 def test_rounded_results_say_so(expression, result):
     assert calculate(expression) == {"expression": expression, "result": result, "rounded": True}
@@ -37,7 +48,16 @@ def test_rounded_results_say_so(expression, result):
         *[(text, "too large") for text in ("9**9**9", "99999!", "1e999999999", "0.5^99999", "10^2999*10^9")],
         *[(text, "zero") for text in ("1/0", "5 % 0", "0^-1")],
         *[(text, "not a real") for text in ("sqrt(-1)", "ln(0)", "tan(90°)")],
-        *[(text, "comma") for text in ("1,5 + 2", "max(1,200, 30)")],
+        *[
+            (text, "comma")
+            for text in ("1,5 + 2", "max(1,200, 30)", "sum(1,500,2,500)", "max(1,000)", "log(2,500)")
+        ],
+        *[(text, "two ways") for text in ("log25", "log5(25)", "6/2(1+2)", "1/2π", "20%(100+50)", "sin 2π")],
+        *[(text, "date") for text in ("2026-01-31 - 2026-01-01", "31/1/2026 + 30")],
+        *[(text, "Degrees") for text in ("sin(90° - 30)", "180° - asin(1)", "sin(30° * pi / 180)")],
+        ("e^40 % 10", "cannot be known"),
+        ("0x10", "unknown"),
+        ("03/04/26", "Cannot read"),
         *[(text, "incomplete") for text in ("", "2 +", "(1")],
         ("1 000", "Cannot read"),
         ("2 + 2 = 5", "Cannot read"),

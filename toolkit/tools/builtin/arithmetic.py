@@ -13,6 +13,8 @@ MAX_DIGITS = 3000
 _MAX_BITS = math.ceil(MAX_DIGITS * math.log2(10))
 _MAX_FACTORIAL = 1200
 _MAX_EXACT_ROOT = 100
+# From here on, the units digit of a float that was worked out cannot be trusted.
+_BLURRED = 10**13
 
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e, "tau": math.tau}
 
@@ -72,7 +74,7 @@ def _whole_root(number: int, degree: int) -> int:
 def _whole(value: Value, limit: float = math.inf) -> int:
     if value != int(value):
         raise ToolError(t("builtin.calculate.needs_whole", value=f"{float(value):g}"))
-    if not -limit <= value <= limit:
+    if _is_blurred(value) or not -limit <= value <= limit:
         raise OverflowError
     return int(value)
 
@@ -90,10 +92,30 @@ def _settled(value: Value) -> Fraction:
     return value if isinstance(value, Fraction) else Fraction(f"{value:.15g}")
 
 
+def _to_whole(function: Callable[[Fraction], int]) -> Callable[[Value], Value]:
+    """The result is exact, unless the float that it comes from lacks the digits."""
+    return lambda value: value if _is_blurred(value) else Fraction(function(_settled(value)))
+
+
+def _is_blurred(value: Value) -> bool:
+    return isinstance(value, float) and abs(value) >= _BLURRED
+
+
+floor = _to_whole(math.floor)
+
+
+def remainder(value: Value, divisor: Value) -> Value:
+    if _is_blurred(value / divisor):
+        raise ToolError(t("builtin.calculate.inexact"))
+    return value % divisor
+
+
 def _round(value: Value, places: Value = Fraction(0)) -> Value:
     """Halves go away from zero, as in school and in spreadsheets."""
     scale = Fraction(10) ** _whole(places, MAX_DIGITS)
-    return math.floor(abs(_settled(value)) * scale + Fraction(1, 2)) / scale * (-1 if value < 0 else 1)
+    sign = -1 if value < 0 else 1
+    nearest = _to_whole(lambda scaled: math.floor(scaled + Fraction(1, 2)))
+    return nearest(value * sign * scale) / scale * sign
 
 
 def _log(value: Value, base: Value = Fraction(10)) -> Value:
@@ -133,8 +155,8 @@ OF_ONE: dict[str, Callable[..., Value]] = {
     "sqrt": square_root,
     "cbrt": lambda value: power(value, Fraction(1, 3)),
     "abs": abs,
-    "floor": lambda value: Fraction(math.floor(_settled(value))),
-    "ceil": lambda value: Fraction(math.ceil(_settled(value))),
+    "floor": floor,
+    "ceil": _to_whole(math.ceil),
     "factorial": factorial,
     "exp": lambda value: power(math.e, value) if value < 0 else math.exp(value),
     "ln": lambda value: math.log(value),
@@ -152,7 +174,7 @@ OF_SEVERAL: dict[str, Callable[..., Value]] = {
     "round": _round,
     "log": _log,
     "pow": power,
-    "mod": lambda value, divisor: value % divisor,
+    "mod": remainder,
     "min": lambda *values: min(values),
     "max": lambda *values: max(values),
     "sum": lambda *values: sum(values, Fraction(0)),

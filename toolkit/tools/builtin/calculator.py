@@ -1,23 +1,13 @@
-"""`calculate`: a parser for arithmetic as people write it. Nothing is passed to `eval`."""
+"""`calculate`: arithmetic as people write it. Nothing is passed to `eval`."""
 
 import decimal
-import math
 import re
 import unicodedata
 from fractions import Fraction
 
 from toolkit.i18n import t
-from toolkit.tools.builtin.arithmetic import (
-    CONSTANTS,
-    MAX_DIGITS,
-    OF_ONE,
-    OF_SEVERAL,
-    Value,
-    checked,
-    factorial,
-    power,
-    square_root,
-)
+from toolkit.tools.builtin.arithmetic import MAX_DIGITS, Value
+from toolkit.tools.builtin.expression import Parser
 from toolkit.tools.tool import JsonObject, ToolError
 
 MAX_CHARACTERS = 2000
@@ -26,11 +16,14 @@ _LARGEST_JSON_INTEGER = 2**53
 
 _SUPERSCRIPTS = re.compile("⁻?[⁰¹²³⁴-⁹]+")
 _VULGAR_FRACTION = re.compile(r"(?:(\d+) ?)?([¼-¾⅐-⅞])")
+_DATE = re.compile(
+    r"(?<![\d.])(?:(?:19|20)\d\d([-/])[01]?\d\1[0-3]?\d|[0-3]?\d([-/])[0-3]?\d\2(?:19|20)\d\d)(?![\d.])"
+)
 # Applied in order. A word may touch a digit, as in 3x4, but not another letter.
 _SPELLINGS = {
     r"^\s*=|(=|等于|是多少)?(多少|几)?\s*\??\s*$|\b(math|np)\.|[$€£¥]": "",
     r"\*\*|(?<![a-z])(raised )?to the power( of)?": "^",
-    r"[×✕✖·⋅∗]|乘以?|(?<![a-z])(x|times|multiplied by)(?![a-z])": "*",
+    r"[×✕✖·⋅∗]|乘以?|(?<![a-z])((?<!\b0)x|times|multiplied by)(?![a-z])": "*",
     r"[÷∕⁄]|除以|(?<![a-z])divided by": "/",
     r"[−–—]|减去?|(?<![a-z])minus": "-",
     r"加上?|(?<![a-z])plus": "+",
@@ -45,19 +38,13 @@ _SPELLINGS = {
     r"[\[{]": "(",
     r"[\]}]": ")",
 }
-_DECIMALS = r"(?:\.\d*)?(?:e[-+]?\d+)?"
-_NUMBER = rf"(?:\d+|(?=\.\d)){_DECIMALS}"
-_GROUPED_NUMBER = rf"[1-9]\d{{0,2}}(?:[,_]\d{{3}})+(?!\d){_DECIMALS}"
-_SCALES = {"万": 10**4, "亿": 10**8, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-# `%` is a remainder before an operand ("10 % 3", "10 % -3"), and otherwise a percentage ("10% - 3").
-_REMAINDER = r"%(?=\s*(?!of|mod)[\w(.√])|(?<=\s)%(?=\s*-[\d(.])"
 
 
 def calculate(expression: str) -> JsonObject:
     if len(expression) > MAX_CHARACTERS:
         raise ToolError(t("builtin.calculate.too_long", limit=MAX_CHARACTERS))
     try:
-        return {"expression": expression, **_shown(_Parser(_normalised(expression)).whole())}
+        return {"expression": expression, **_shown(Parser(_normalised(expression)).whole())}
     except ZeroDivisionError:
         raise ToolError(t("builtin.calculate.by_zero")) from None
     except OverflowError:
@@ -75,6 +62,8 @@ def _normalised(text: str) -> str:
     text = " ".join(unicodedata.normalize("NFKC", text).lower().split())
     for spelling, plain in _SPELLINGS.items():
         text = re.sub(spelling, plain, text)
+    if date := _DATE.search(text):
+        raise ToolError(t("builtin.calculate.date", text=date[0]))
     return text.strip()
 
 
@@ -93,128 +82,3 @@ def _shown(value: Value) -> JsonObject:
         return {"result": f"{digits:g}"}
     context.prec = max(_SIGNIFICANT_DIGITS, whole_digits + 4)
     return {"result": f"{context.plus(digits):g}", "rounded": True}
-
-
-class _Parser:
-    """Recursive descent, from the loosest operators to the tightest, computing on the way."""
-
-    def __init__(self, text: str) -> None:
-        self._text, self._at = text, 0
-        self._commas_separate = False
-
-    def whole(self) -> Value:
-        value = self._sum()
-        self._expect("$")
-        return value
-
-    def _peek(self, pattern: str) -> re.Match[str] | None:
-        return re.compile(rf" ?({pattern})").match(self._text, self._at)
-
-    def _take(self, pattern: str) -> str:
-        found = self._peek(pattern)
-        self._at = found.end() if found else self._at
-        return found[1] if found else ""
-
-    def _expect(self, pattern: str) -> None:
-        if not self._peek(pattern):
-            raise self._unexpected()
-        self._take(pattern)
-
-    def _unexpected(self) -> ToolError:
-        rest = self._text[self._at :].strip()
-        if not rest:
-            return ToolError(t("builtin.calculate.incomplete"))
-        if rest.startswith(","):
-            return ToolError(t("builtin.calculate.comma"))
-        return ToolError(t("builtin.calculate.unexpected", text=rest[:20]))
-
-    def _sum(self) -> Value:
-        total, all_percentages = self._term()
-        while sign := self._take("[-+]"):
-            value, is_percentage = self._term()
-            # As on a pocket calculator, 200 + 10% is 220. But 10% + 20% is 30%.
-            if is_percentage and not all_percentages:
-                value *= total
-            all_percentages &= is_percentage
-            total = checked(total + value if sign == "+" else total - value)
-        return total
-
-    def _term(self) -> tuple[Value, bool]:
-        """A product, and whether it is a bare percentage."""
-        start = self._at
-        value = self._product()
-        return value, bool(re.fullmatch(r"[-\d., ]+%", self._text[start : self._at]))
-
-    def _product(self) -> Value:
-        value = self._signed()
-        while True:
-            if self._take("//"):
-                value = Fraction(value // self._signed())
-            elif self._take("/"):
-                value /= self._signed()
-            elif self._take(f"{_REMAINDER}|mod(?:ulo)?"):
-                value %= self._signed()
-            elif self._take("(?<=% )off(?: of)?"):
-                value = (1 - value) * self._signed()
-            elif self._take(r"\*|of|的") or self._peek("[(√a-zπ]"):
-                value *= self._signed()
-            else:
-                return value
-            value = checked(value)
-
-    def _signed(self) -> Value:
-        if sign := self._take("[-+]"):
-            return -self._signed() if sign == "-" else self._signed()
-        base = self._suffixed()
-        return power(base, self._signed()) if self._take(r"\^") else base
-
-    def _suffixed(self) -> Value:
-        value = self._atom()
-        while not self._peek(_REMAINDER) and (mark := self._take("|".join(["%|°|!(?![!=])", *_SCALES]))):
-            if mark == "!":
-                value = factorial(value)
-            elif mark == "°":
-                value = math.radians(value)
-            else:
-                value = checked(value / 100 if mark == "%" else value * _SCALES[mark])
-        return value
-
-    def _atom(self) -> Value:
-        if digits := self._take(_NUMBER if self._commas_separate else f"{_GROUPED_NUMBER}|{_NUMBER}"):
-            if abs(int(digits.partition("e")[2] or 0)) > MAX_DIGITS:
-                raise OverflowError
-            return checked(Fraction(digits.replace(",", "")))
-        if self._take("√"):
-            return square_root(-self._suffixed() if self._take("-") else self._suffixed())
-        if self._peek(r"\("):
-            return self._bracketed(several=False)[0]
-        name = self._take("π|log10|log2|[a-z]+")
-        if not name:
-            raise self._unexpected()
-        return CONSTANTS[name] if name in CONSTANTS else self._call(name)
-
-    def _call(self, name: str) -> Value:
-        function = OF_ONE.get(name) or OF_SEVERAL.get(name)
-        if function is None:
-            names = ", ".join([*OF_ONE, *OF_SEVERAL])
-            raise ToolError(t("builtin.calculate.unknown_name", name=name, names=names))
-        values = self._bracketed(several=name in OF_SEVERAL) if self._peek(r"\(") else [self._suffixed()]
-        try:
-            return checked(function(*values))
-        except TypeError:
-            raise ToolError(t("builtin.calculate.argument_count", name=name, count=len(values))) from None
-
-    def _bracketed(self, *, several: bool) -> list[Value]:
-        outer, self._commas_separate = self._commas_separate, several or self._commas_separate
-        self._expect(r"\(")
-        values, commas = [self._sum()], []
-        while several and (comma := self._peek(r",(?: |\d{3}(?!\d))?")):
-            commas.append(comma[1])
-            self._take(",")
-            values.append(self._sum())
-        # max(100,200) has two numbers, but max(1,200, 30) and max(1,000) seem to group thousands.
-        if any(len(comma) == 4 and (comma[1] == "0" or ", " in commas) for comma in commas):
-            raise ToolError(t("builtin.calculate.comma"))
-        self._expect(r"\)")
-        self._commas_separate = outer
-        return values

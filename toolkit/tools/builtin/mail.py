@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from toolkit.i18n import t
 from toolkit.tools.hosts import is_loopback_host
-from toolkit.tools.tool import Download, JsonObject, ToolError, WithDownload
+from toolkit.tools.tool import Download, JsonObject, OutcomeUnknown, ToolError, WithDownload
 
 if TYPE_CHECKING:
     from email.message import EmailMessage
@@ -112,10 +112,12 @@ def _deliver(server: Server, message: "EmailMessage", recipients: list[str]) -> 
     import ssl
     from email.utils import make_msgid
 
+    import truststore
+
     message["From"] = server.sender
     domain = message["From"].addresses[0].domain
     message["Message-ID"] = make_msgid(domain=domain)
-    tls, is_handed_over = ssl.create_default_context(), False
+    tls, is_handed_over = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT), False
     try:
         # Naming the domain saves a reverse look-up of this machine, which can take many seconds.
         if server.security == "ssl":
@@ -140,5 +142,7 @@ def _deliver(server: Server, message: "EmailMessage", recipients: list[str]) -> 
         raise ToolError(t("builtin.send_email.bad_login", host=server.host)) from None
     except OSError as error:
         was_refused = isinstance(error, smtplib.SMTPResponseException | smtplib.SMTPRecipientsRefused)
-        key = "unknown" if is_handed_over and not was_refused else "failed"
-        raise ToolError(t(f"builtin.send_email.{key}", host=server.host, error=str(error)[:200])) from error
+        facts = {"host": server.host, "error": str(error)[:200]}
+        if is_handed_over and not was_refused:
+            raise OutcomeUnknown(t("builtin.send_email.unknown", **facts)) from error
+        raise ToolError(t("builtin.send_email.failed", **facts)) from error
