@@ -23,6 +23,6 @@ with models:
 with general:
     preferences.language(workspace.settings)
     preferences.round_limit(workspace.settings)
-    preferences.always_allowed(workspace.settings)
+    preferences.always_allowed(workspace.settings, workspace.toolbox.originals())
     if not workspace.is_student:
         st.caption(t("settings.data", path=code(str(workspace.database.path.parent))))

@@ -4,6 +4,8 @@ import streamlit as st
 
 from toolkit.i18n import t
 from toolkit.ui import session, sources, tool_details
+from toolkit.ui.groups import groups
+from toolkit.ui.tool_form import tool_form
 
 workspace = session.workspace()
 tools = workspace.toolbox.edited()
@@ -11,7 +13,7 @@ tools = workspace.toolbox.edited()
 st.title(t("app.pages.tools"), anchor=False)
 sources.source_problems(workspace)
 names = ("tools", "sources", "define", "groups", "export")
-listing, origins, new, groups, exports = st.tabs(
+listing, origins, new, grouping, exports = st.tabs(
     [t(f"toolspage.tabs.{name}") for name in names], key="tools-tab", on_change="rerun"
 )
 
@@ -23,16 +25,20 @@ if workspace.is_student:
         tab.caption(t("classroom.teacher_only"))
 else:
     with origins:
-        sources.source_list(workspace.toolbox)
+        with st.container():
+            if origins.open:
+                sources.source_list(workspace.toolbox)
         files, servers = st.columns(2)
         with files:
             sources.add_definitions(workspace.toolbox)
         with servers:
             sources.add_mcp_server(workspace.toolbox)
     with new:
-        sources.define_tool(workspace.toolbox)
-with groups:
-    tool_details.groups(workspace, tools)
+        tool_form(workspace.toolbox)
+    sources.clash_question(workspace.toolbox.added)
+if grouping.open:
+    with grouping:
+        groups(workspace.toolbox, tools)
 if exports.open:
     with exports:
         tool_details.downloads(workspace)

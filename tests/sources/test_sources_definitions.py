@@ -127,3 +127,17 @@ def test_round_trip(description, schema, format):
     text = export(read(definition), format).text
     assert read(text)["f"].definition == definition
     assert export(read(text), format).text == text
+
+
+def test_a_tutorials_python_is_read_and_never_run():
+    entry = {**WEATHER, "strict": True}
+    code = f"from openai import OpenAI\nraise SystemExit\ntools = [{entry!r},]\nmessages = [x]"
+    assert [tool.definition for tool in read(code)] == [WEATHER]
+    with pytest.raises(InputError, match="line 2: this Python uses names or calls"):
+        read("# Mine\ntools: list[dict] = [{'name': input()}]")
+
+
+def test_what_a_request_body_holds_beside_its_tools_is_named():
+    body = {"system": "Be brief.", "temperature": 0, "tools": [WEATHER]}
+    [notice] = definition_source("body", f"{json.dumps(body)}\n{json.dumps(body)}".encode()).notices
+    assert "not: system, temperature" in notice

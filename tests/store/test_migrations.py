@@ -79,7 +79,7 @@ def check_chats(owner):
 
 
 def check_tools(owner):
-    tools = owner.setup().tools
+    tools, originals = owner.setup().tools, owner.toolbox.originals()
     assert "get_current_local_time" not in tools
     assert {name: tools[name].description for name in ("calculate", "lookup", "search", "fetch_article")} == {
         "calculate": "Sums.",
@@ -90,7 +90,9 @@ def check_tools(owner):
     assert tools["calculate"].properties["expression"]["description"] == "The sum."
     assert tools["get_weather"].description != "Rain."
     assert tools["fetch_article"].function is not None
-    assert [len(owner.toolbox.edits.versions(name)) for name in ("calculate", "get_weather")] == [2, 2]
+    assert [
+        len(owner.toolbox.edits.versions(tool)) for tool in originals.only(["calculate", "get_weather"])
+    ] == [2, 2]
     assert owner.toolbox.groups(tools)["Mine"] == ["calculate", "search", "lookup"]
     assert list(owner.settings.current.trusted.values()) == ["send_email"]
 
@@ -197,3 +199,11 @@ def test_a_deleted_student_is_in_no_file_and_the_copy_goes_too(start):
     host.remove_student(host.workspace("a student's token").id)
     assert not files_holding("A student's sums.")
     assert not list(home().glob("*.v1"))
+
+
+def test_a_deleted_upload_is_in_no_file_while_the_app_still_runs(start):
+    toolbox = start().owner.toolbox
+    toolbox.upload("marks.csv", b"name,remark\n" + b"hen,private-remark\n" * 5000)
+    assert files_holding("private-remark")
+    toolbox.delete_upload("marks.csv")
+    assert not files_holding("private-remark")

@@ -15,7 +15,7 @@ from toolkit.lab.replay import Variant
 from toolkit.models.choice import ModelChoice
 from toolkit.store import call_log
 from toolkit.store.database import Database, StoreError
-from toolkit.store.edits import saved_edits
+from toolkit.store.edits import with_saved_edits
 from toolkit.tools.builtin import uploads
 from toolkit.tools.environment import home
 from toolkit.tools.toolset import Edit
@@ -89,8 +89,10 @@ def test_everything_comes_back_after_a_restart(start, server, monkeypatch):
     assert tools.version == workspace.setup().tools.version
     assert ("lookup" in tools, "get_weather" in tools) == (True, False)
     assert "legs" in tools["query_data"].note
-    assert saved_edits(tools) == {"calculate": Edit("Sums.", {"expression": "The sum."})}
-    assert len(again.toolbox.edits.versions("calculate")) == 2
+    assert (
+        with_saved_edits(again.toolbox.originals())["calculate"].definition == tools["calculate"].definition
+    )
+    assert len(again.toolbox.edits.versions(again.toolbox.originals()["calculate"])) == 2
     [turn] = again.chat(chat.id).turns
     assert (turn.answer, turn.steps[0].result.data["result"]) == ("42.", 42)
 
@@ -214,8 +216,8 @@ def test_the_log_rotates_and_masks_secrets(monkeypatch):
     monkeypatch.setenv("SMTP_PASSWORD", "hunter2hunter2")
     log = call_log.CallLog()
     for _ in range(30):
-        made = fake_call("login", api_key="abc", note="use hunter2hunter2", max_tokens=5)
-        log.write(made, ToolResult(True, "Bearer abcdefghijklmnop"), [])
+        made = fake_call("login", api_key="a1b2c3d4e5f6", note="use hunter2hunter2", max_tokens=5)
+        log.write(made, ToolResult(True, "a1b2c3d4e5f6"))
     line = json.loads(log.path.read_text().splitlines()[0])
     assert (line["arguments"], line["data"]) == (
         {"api_key": "***", "note": "use ***", "max_tokens": 5},
@@ -250,6 +252,14 @@ def test_an_mcp_address_that_may_hold_a_key_is_not_saved(start, server):
     workspace = start()
     for ending in ("/mcp", "/mcp?key=abc", f"/{'k' * 32}/mcp"):
         workspace.toolbox.add_mcp_server(server.url + ending, {})
-    assert len(workspace.toolbox.own_sources) == 3
+    assert len(workspace.toolbox.added.sources) == 3
     assert workspace.settings.current.mcp_urls == [f"{server.url}/mcp"]
     assert not any("kkkk" in source.label for source in workspace.toolbox.sources)
+
+
+def test_a_log_that_cannot_be_written_is_named_and_the_turn_goes_on(start, server, caplog, capsys):
+    (home() / "calls.jsonl").mkdir()
+    server.script = [call("calculate", {"expression": "6*7"}), "42."]
+    assert asked(start()).turns[0].answer == "42."
+    assert "calls.jsonl" in caplog.text
+    assert "Traceback" not in capsys.readouterr().err

@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from toolkit.commands.options import add_tool_options, with_saved_edits
 from toolkit.commands.terminal import show, tell
 from toolkit.i18n import t
+from toolkit.tools.formats.patch import DIFF
 from toolkit.tools.sources import FORMATS, combine, export, load_sources, patch
 
 
@@ -24,6 +25,8 @@ def run(args: Namespace) -> int:
         sys.stdout.flush()
         if not exported.text:
             tell(t("export.nothing_changed"))
+        elif exported.mime != DIFF:
+            tell(t("export.no_diff"))
     else:
         exported = export(tools, args.format)
         show(exported.text, end="")

@@ -2,8 +2,9 @@
 
 import json
 import logging
-import os
 import re
+import sys
+import threading
 from collections.abc import Collection
 from datetime import UTC, datetime
 from logging.handlers import RotatingFileHandler
@@ -12,40 +13,41 @@ from typing import Any
 
 from toolkit.agent.events import Event, ToolFinished
 from toolkit.agent.turn import Turn
+from toolkit.i18n import t
 from toolkit.tools.environment import home
+from toolkit.tools.masking import masked
 from toolkit.tools.tool import ToolCall, ToolResult
 
 MAX_BYTES = 5_000_000
 _OLD_FILES = 3
 _MAX_TEXT_CHARS = 4000
 _MAX_ITEMS = 100
-_MASK = "***"
-_SHORTEST_SECRET = 8
-_SECRET_NAME = re.compile(
-    r"(api.?key|_key|token|secret|passw(or)?d|authorization|credentials?|cookie)$", re.I
-)
-_SECRET_SHAPE = r"\b(?:sk-|gh[pousr]_|github_pat_|xox[bp]-|AIza|AKIA|Bearer )[\w.~+/-]{12,}"
+_TURN = re.compile(rb'{"time": "[^"]*", "turn": "([^"]*)"')
+
+
+class _Handler(RotatingFileHandler):
+    def handleError(self, record: logging.LogRecord) -> None:
+        """The tool has run, so its turn goes on."""
+        logging.getLogger(__name__).warning(
+            t("store.log_failed", path=self.baseFilename, error=sys.exception())
+        )
 
 
 class CallLog:
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or home() / "calls.jsonl"
-        self._handler = RotatingFileHandler(
+        self._lock = threading.Lock()
+        self._handler = _Handler(
             self.path, maxBytes=MAX_BYTES, backupCount=_OLD_FILES, encoding="utf-8", delay=True
         )
 
-    def note(self, turn: Turn, event: Event, secrets: Collection[str] = ()) -> None:
+    def note(self, turn: Turn, event: Event, _secrets: object = ()) -> None:
         """Write a line if the event ends a call."""
         if isinstance(event, ToolFinished) and (offered := turn.offered):
             call = turn.step(event.call_id).call
-            self.write(
-                call, event.result, secrets, turn=turn.id, model=offered.model, protocol=offered.protocol
-            )
+            self.write(call, event.result, turn=turn.id, model=offered.model, protocol=offered.protocol)
 
-    def write(self, call: ToolCall, result: ToolResult, secrets: Collection[str], **context: str) -> None:
-        """Secrets in the environment need not be listed."""
-        known = [*secrets, *(value for name, value in os.environ.items() if _SECRET_NAME.search(name))]
-        literal = [re.escape(secret) for secret in known if len(secret) >= _SHORTEST_SECRET]
+    def write(self, call: ToolCall, result: ToolResult, _secrets: object = (), **context: str) -> None:
         line = {
             "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
             **context,
@@ -56,17 +58,26 @@ class CallLog:
             "error": result.error,
             "seconds": round(result.seconds, 4),
         }
-        masked = _masked(line, re.compile("|".join([*literal, _SECRET_SHAPE])))
-        self._handler.handle(logging.makeLogRecord({"msg": json.dumps(masked, ensure_ascii=False)}))
-        # Closed after each line, since the app and the command line may both rotate the file.
-        self._handler.close()
+        text = json.dumps(_cut(masked(line, also=call.arguments)), ensure_ascii=False)
+        with self._lock:
+            self._handler.handle(logging.makeLogRecord({"msg": text}))
+            # Closed after each line, since the app and the command line may both rotate the file.
+            self._handler.close()
+
+    def forget(self, turn_ids: Collection[str]) -> None:
+        """Take out the lines of turns that were deleted."""
+        ids = {id.encode() for id in turn_ids}
+        with self._lock:
+            for path in filter(Path.is_file, self.path.parent.glob(f"{self.path.name}*")):
+                lines = path.read_bytes().splitlines(keepends=True)
+                kept = [line for line in lines if not ((turn := _TURN.match(line)) and turn[1] in ids)]
+                if len(kept) < len(lines):
+                    path.write_bytes(b"".join(kept))
 
 
-def _masked(value: Any, secret: re.Pattern[str]) -> Any:
+def _cut(value: Any) -> Any:
     if isinstance(value, dict):
-        return {
-            key: _MASK if _SECRET_NAME.search(key) else _masked(item, secret) for key, item in value.items()
-        }
+        return {key: _cut(item) for key, item in value.items()}
     if isinstance(value, list):
-        return [_masked(item, secret) for item in value[:_MAX_ITEMS]]
-    return secret.sub(_MASK, value)[:_MAX_TEXT_CHARS] if isinstance(value, str) else value
+        return [_cut(item) for item in value[:_MAX_ITEMS]]
+    return value[:_MAX_TEXT_CHARS] if isinstance(value, str) else value

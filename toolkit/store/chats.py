@@ -40,6 +40,15 @@ class ChatStore:
             for turn_id, group in groupby(rows, key=lambda row: row[0])
         ]
 
+    def turn_ids(self, chat_id: str | None = None) -> set[str]:
+        """Those of one chat and its replays, or of every chat."""
+        rows = self._database.rows(
+            "SELECT turn FROM events JOIN chats ON chats.id = chat "
+            "WHERE workspace = ? AND coalesce(?, chat) IN (chat, replay_of)",
+            [self._workspace, chat_id],
+        )
+        return {turn for (turn,) in rows}
+
     def append(self, chat_id: str, turn_id: str, event: Event, replay_of: str | None = None) -> None:
         """A replay is a chat that is not listed, and is deleted with the chat that it replays."""
         if isinstance(event, Progress):

@@ -1,12 +1,21 @@
-"""Every version of every edited description."""
+"""Every version of every edited description, under the id of its tool."""
 
 import json
+import logging
+import threading
 import time
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
+from toolkit.i18n import InputError, t
 from toolkit.store.database import OWNER, Database
+from toolkit.store.settings import SettingsStore
+from toolkit.tools.instructions import with_instructions
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Edit, Toolset
+
+MAX_DESCRIPTION_CHARS = 20_000
 
 
 @dataclass(frozen=True)
@@ -19,43 +28,146 @@ class Version:
 
 
 class EditStore:
-    """Edits go by the tool's name, so they follow a tool whose file moves."""
+    """Each method takes tools as their sources have them now."""
 
     def __init__(self, database: Database, workspace: str) -> None:
         self._database = database
         self._workspace = workspace
+        self._lock = threading.RLock()
         self._versions: dict[str, list[Version]] = {}
         sql = "SELECT tool, edit, base, saved FROM edits WHERE workspace = ? ORDER BY id"
-        for name, edit, base, saved in database.rows(sql, [workspace]):
+        for id, edit, base, saved in database.rows(sql, [workspace]):
             version = Version(Edit(**json.loads(edit)), Edit(**json.loads(base)), saved)
-            self._versions.setdefault(name, []).append(version)
+            self._versions.setdefault(id, []).append(version)
 
-    def versions(self, name: str) -> list[Version]:
+    def versions(self, tool: Tool) -> list[Version]:
         """The oldest first."""
-        return self._versions.get(name, [])
+        with self._lock:
+            self._claim_by_name(tool)
+            self._end_where_source_agrees(tool)
+            return list(self._versions.get(tool.id, []))
 
-    def current(self) -> dict[str, Edit]:
-        return {name: versions[-1].edit for name, versions in self._versions.items() if versions[-1].edit}
+    def in_force(self, tools: Iterable[Tool]) -> dict[str, Edit]:
+        """By the tool's name."""
+        edits = ((tool, self._latest(tool).edit.beyond(tool)) for tool in tools)
+        return {tool.name: kept for tool, edit in edits if edit and (kept := edit.without(self.held(tool)))}
 
-    def save(self, original: Tool, edit: Edit) -> None:
-        """Keep a new version, less whatever only repeats the source's own text."""
-        version = Version(edit.beyond(original), Edit.text_of(original), time.time())
-        latest = self.versions(original.name)[-1:] or [Version(Edit(), version.base, 0)]
-        if (latest[0].edit, latest[0].base) == (version.edit, version.base):
-            return
+    def applied(self, tools: Toolset, switched_off: Collection[str]) -> Toolset:
+        """The tools with their edits, and with their servers' instructions as edited or switched off."""
+        servers = instructions_as_tools(tools)
+        edited = servers.edited(self.in_force(servers))
+        texts = {each.source: "" if each.id in switched_off else each.description for each in edited}
+        return with_instructions(tools.edited(self.in_force(tools)), texts)
+
+    def held(self, tool: Tool) -> Edit:
+        """The part of an edit that waits for the user's choice, since the source's text has moved on."""
+        latest = self._latest(tool)
+        # A built-in tool's text changes with the language and with upgrades, never by the user's hand.
+        if not latest.edit or (tool.source == "builtin" and not tool.reworded_by):
+            return Edit()
+        return latest.edit.beyond(tool).only(latest.base.beyond(tool))
+
+    def from_elsewhere(self, tool: Tool) -> Edit:
+        """The latest edit of a tool of this name in another source, as after its file has moved."""
+        name = tool.id.partition("#")[2]
+        with self._lock:
+            found = [
+                versions[-1]
+                for id, versions in self._versions.items()
+                if id != tool.id and id.split("#", 1)[-1] == name
+            ]
+        return max(found, key=lambda version: version.saved).edit.beyond(tool) if found else Edit()
+
+    def change(self, tool: Tool, change: Edit) -> None:
+        """Change some of a tool's text. The rest of its edit stays, and so does any hold on it."""
+        longest = max(map(len, [change.description or "", *change.parameters.values()]))
+        if longest > MAX_DESCRIPTION_CHARS:
+            raise InputError(t("sidebar.too_long", length=longest, limit=MAX_DESCRIPTION_CHARS))
+        with self._lock:
+            latest = self._latest(tool)
+            base = latest.base | Edit.text_of(tool).only(change)
+            self._save(tool, latest.edit.without(change) | change.beyond(tool), base)
+
+    def replace(self, tool: Tool, edit: Edit) -> None:
+        """Make this the tool's whole edit. An empty one resets it."""
+        with self._lock:
+            self._save(tool, edit.beyond(tool), Edit.text_of(tool))
+
+    def take_out(self, place: str) -> dict[str, list[Version]]:
+        """Delete the edits of one source, and return them for `put_back`."""
+        with self._lock:
+            taken = {id: versions for id, versions in self._versions.items() if id.startswith(f"{place}#")}
+            for id in taken:
+                sql = "DELETE FROM edits WHERE workspace = ? AND tool = ?"
+                with self._database.erasing():
+                    self._database.execute(sql, [self._workspace, id])
+                del self._versions[id]
+            return taken
+
+    def put_back(self, taken: Mapping[str, Sequence[Version]]) -> None:
+        with self._lock:
+            for id, versions in taken.items():
+                for version in versions:
+                    self._append(id, version)
+
+    def _latest(self, tool: Tool) -> Version:
+        versions = self.versions(tool)
+        return versions[-1] if versions else Version(Edit(), Edit.text_of(tool), 0)
+
+    def _save(self, tool: Tool, edit: Edit, base: Edit) -> None:
+        latest = self._latest(tool)
+        if (latest.edit, latest.base.only(edit)) != (edit, base.only(edit)):
+            self._append(tool.id, Version(edit, base, time.time()))
+
+    def _append(self, id: str, version: Version) -> None:
         self._database.execute(
             "INSERT INTO edits (workspace, tool, edit, base, saved) VALUES (?, ?, ?, ?, ?)",
-            [self._workspace, original.name, _dump(version.edit), _dump(version.base), version.saved],
+            [self._workspace, id, _dump(version.edit), _dump(version.base), version.saved],
         )
-        self._versions = {**self._versions, original.name: [*self.versions(original.name), version]}
+        self._versions.setdefault(id, []).append(version)
+
+    def _claim_by_name(self, tool: Tool) -> None:
+        """Version 1 saved a bare name. The first tool with that name and the same text takes its edits."""
+        unclaimed = self._versions.get(tool.name)
+        if (
+            unclaimed
+            and tool.id
+            and tool.id not in self._versions
+            and unclaimed[-1].base == Edit.text_of(tool)
+        ):
+            sql = "UPDATE edits SET tool = ? WHERE workspace = ? AND tool = ?"
+            self._database.execute(sql, [tool.id, self._workspace, tool.name])
+            self._versions[tool.id] = self._versions.pop(tool.name)
+
+    def _end_where_source_agrees(self, tool: Tool) -> None:
+        # A definition file that agrees may be gone at the next launch, so it ends nothing.
+        if tool.id in self._versions and not tool.reworded_by:
+            latest = self._versions[tool.id][-1]
+            if (left := latest.edit.beyond(tool)) != latest.edit:
+                self._append(tool.id, Version(left, latest.base, time.time()))
+
+
+def instructions_as_tools(tools: Toolset) -> Toolset:
+    """Each server's instructions as the description of a stand-in, to be edited and switched as a tool is."""
+    servers = {tool.source: tool for tool in tools if tool.instructions.strip()}
+    return Toolset(
+        Tool(label, tool.instructions, source=label, id=f"{tool.id.partition('#')[0]}#")
+        for label, tool in servers.items()
+    )
 
 
 def saved_edits(tools: Toolset) -> dict[str, Edit]:
-    """What the app's owner has saved from the browser for these tools."""
-    database = Database()
-    edits = EditStore(database, OWNER).current()
-    database.close()
-    return {name: edit for name, edit in edits.items() if name in tools}
+    with closing(Database()) as database:
+        return EditStore(database, OWNER).in_force(tools)
+
+
+def with_saved_edits(tools: Toolset) -> Toolset:
+    """The tools as the app's owner has edited them in the browser."""
+    with closing(Database()) as database:
+        store = EditStore(database, OWNER)
+        if held := [tool.name for tool in [*tools, *instructions_as_tools(tools)] if store.held(tool)]:
+            logging.getLogger(__name__).warning(t("toolspage.edits_held", names=", ".join(held)))
+        return store.applied(tools, SettingsStore(database, OWNER).current.switched_off)
 
 
 def _dump(edit: Edit) -> str:

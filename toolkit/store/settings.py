@@ -22,12 +22,13 @@ class Settings:
     # The fields of the `ModelChoice` in use, and of the last endpoint that was set up.
     model: JsonObject | None = None
     endpoint: JsonObject | None = None
+    # These two hold tools by their id. A bare name, as version 1 saved it, stands for any tool of that name.
     switched_off: list[str] = field(default_factory=list)
     groups: dict[str, list[str]] = field(default_factory=dict)
     # The name of each always-allowed tool, by its `trust_key`.
     trusted: dict[str, str] = field(default_factory=dict)
-    # Sources added in the browser: definitions by label, and MCP addresses.
-    definitions: dict[str, str] = field(default_factory=dict)
+    # Sources added in the browser: the text and `Choices` of definitions by label, and MCP addresses.
+    definitions: dict[str, JsonObject] = field(default_factory=dict)
     mcp_urls: list[str] = field(default_factory=list)
 
 

@@ -25,12 +25,26 @@ class Edit:
     def __bool__(self) -> bool:
         return self.description is not None or bool(self.parameters)
 
+    def __or__(self, other: "Edit") -> "Edit":
+        """Both edits. Where both give a text, the other's wins."""
+        description = self.description if other.description is None else other.description
+        return Edit(description, {**self.parameters, **other.parameters})
+
+    def only(self, other: "Edit") -> "Edit":
+        """This edit's texts for the places where the other has one."""
+        parameters = {name: text for name, text in self.parameters.items() if name in other.parameters}
+        return Edit(None if other.description is None else self.description, parameters)
+
+    def without(self, other: "Edit") -> "Edit":
+        parameters = {name: text for name, text in self.parameters.items() if name not in other.parameters}
+        return Edit(self.description if other.description is None else None, parameters)
+
     def beyond(self, tool: Tool) -> "Edit":
         """The part of this edit that changes the tool."""
         own = Edit.text_of(tool)
         return Edit(
             None if self.description == own.description else self.description,
-            {name: text for name, text in self.parameters.items() if own.parameters.get(name) != text},
+            {name: text for name, text in self.parameters.items() if own.parameters.get(name, text) != text},
         )
 
     def apply(self, tool: Tool) -> Tool:
@@ -78,7 +92,8 @@ class Toolset:
     @cached_property
     def version(self) -> str:
         """Equal for toolsets that read the same to a model."""
-        return fingerprint([tool.definition for tool in self])
+        instructions = dict.fromkeys(tool.instructions for tool in self if tool.instructions)
+        return fingerprint([*(tool.definition for tool in self), *instructions])
 
     def only(self, names: Collection[str]) -> "Toolset":
         return Toolset(tool for tool in self if tool.name in names)

@@ -7,12 +7,13 @@ import streamlit as st
 
 from toolkit.i18n import t
 from toolkit.lab.lint import lint_tool
-from toolkit.store.edits import Version
+from toolkit.store.edits import EditStore, Version
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Edit
 from toolkit.ui import session
-from toolkit.ui.diff import edit_diff, text_diff
+from toolkit.ui.diff import edit_diff
 from toolkit.ui.markup import code, plain
+from toolkit.workspace.toolbox import Toolbox
 from toolkit.workspace.workspace import Workspace
 
 _VERSIONS_SHOWN = 20
@@ -20,18 +21,14 @@ _VERSIONS_SHOWN = 20
 
 def description_editor(workspace: Workspace, name: str, key: str = "editor") -> None:
     """Each change is saved at once as a new version. `key` tells apart editors on one page."""
-    toolbox = workspace.toolbox
-    original, edited = toolbox.originals()[name], toolbox.edited()
+    edits = workspace.toolbox.edits
+    original, edited = workspace.toolbox.originals()[name], workspace.toolbox.edited()
     text, key = Edit.text_of(edited[name]), f"{key}:{name}"
 
     def save_parameter(parameter: str, description: str) -> None:
-        toolbox.edit(name, Edit(parameters={parameter: description}))
+        edits.change(original, Edit(parameters={parameter: description}))
 
-    st.text_area(
-        t("sidebar.description"),
-        height="content",
-        **session.bound(f"{key}:description", text.description, lambda new: toolbox.edit(name, Edit(new))),
-    )
+    _description_field(edits, original, t("sidebar.description"), key)
     if original.note:
         st.caption(t("sidebar.note", note=plain(original.note)))
     for parameter, description in text.parameters.items():
@@ -44,18 +41,43 @@ def description_editor(workspace: Workspace, name: str, key: str = "editor") -> 
         st.caption(t("sidebar.parameters_shape_arguments"))
     for finding in lint_tool(edited[name], edited):
         st.caption(f":orange[:material/lightbulb:] {plain(finding.reason)} {plain(finding.fix)}")
+    if not edits.versions(original) and (other := edits.from_elsewhere(original)):
+        with st.expander(t("toolspage.edit_elsewhere"), type="compact"):
+            edit_diff(Edit.text_of(original).only(other), other)
+            use = session.action(edits.change)
+            st.button(t("toolspage.use_here"), f"{key}:adopt", on_click=use, args=(original, other))
+    _history(edits, original, key)
 
-    versions = toolbox.edits.versions(name)
-    if versions and versions[-1].edit:
-        _source_change(workspace, original, versions[-1], key)
+
+def instructions_editor(toolbox: Toolbox, server: Tool) -> None:
+    """`server` is one of `instructions_as_tools`."""
+    key, is_on = f"instructions:{server.id}", toolbox.is_on(server)
+    label = t("toolspage.instructions", server=plain(server.name))
+    with st.expander(label, icon=":material/assignment:", key=f"{key}:box"):
+        switch = partial(toolbox.switch_tools, [server])
+        st.toggle(t("toolspage.send_instructions"), **session.bound(f"{key}:on", is_on, switch))
+        _description_field(toolbox.edits, server, t("toolspage.instructions_text"), key)
+        _history(toolbox.edits, server, key)
+
+
+def _description_field(edits: EditStore, original: Tool, label: str, key: str) -> None:
+    text = edits.in_force([original]).get(original.name, Edit()).apply(original).description
+    options = session.bound(f"{key}:description", text, lambda new: edits.change(original, Edit(new)))
+    st.text_area(label, height="content", **options)
+
+
+def _history(edits: EditStore, original: Tool, key: str) -> None:
+    versions = edits.versions(original)
+    if held := edits.held(original):
+        _choice(edits, original, held, key)
     with st.container(horizontal=True):
         st.button(
             t("sidebar.reset"),
             key=f"{key}:reset",
             icon=":material/restart_alt:",
             disabled=not (versions and versions[-1].edit),
-            on_click=session.action(toolbox.restore),
-            args=(name, Edit()),
+            on_click=session.action(edits.replace),
+            args=(original, Edit()),
         )
         history = st.popover(
             t("sidebar.versions"),
@@ -66,21 +88,24 @@ def description_editor(workspace: Workspace, name: str, key: str = "editor") -> 
         )
     if history.open:
         with history:
-            _versions(workspace, original, versions, key)
+            _versions(edits, original, versions, key)
 
 
-def _source_change(workspace: Workspace, original: Tool, latest: Version, key: str) -> None:
-    now = Edit.text_of(original)
-    if now == latest.base:
-        return
-    st.warning(t("sidebar.source_changed"), icon=":material/sync_problem:")
-    text_diff(latest.base.description or "", original.description)
-    edit_diff(Edit(parameters=latest.base.parameters), Edit(parameters=now.parameters))
-    keep = session.action(workspace.toolbox.restore)
-    st.button(t("sidebar.keep_edit"), key=f"{key}:keep", on_click=keep, args=(original.name, latest.edit))
+def _choice(edits: EditStore, original: Tool, held: Edit, key: str) -> None:
+    now = Edit.text_of(original).only(held)
+    st.warning(t("toolspage.source_changed"), icon=":material/sync_problem:")
+    edit_diff(edits.versions(original)[-1].base.only(held), now)
+    st.markdown(f"**{t('toolspage.your_edit')}**")
+    for parameter, text in [(None, held.description), *held.parameters.items()]:
+        if text is not None:
+            st.markdown(plain(text) if parameter is None else f"{code(parameter)} {plain(text)}")
+    with st.container(horizontal=True):
+        for choice, edit in (("use_edit", held), ("use_source", now)):
+            choose = session.action(edits.change)
+            st.button(t(f"toolspage.{choice}"), f"{key}:{choice}", on_click=choose, args=(original, edit))
 
 
-def _versions(workspace: Workspace, original: Tool, versions: list[Version], key: str) -> None:
+def _versions(edits: EditStore, original: Tool, versions: list[Version], key: str) -> None:
     texts = [Edit.text_of(edit.apply(original)) for edit in (Edit(), *(each.edit for each in versions))]
     all_shown = len(versions) <= _VERSIONS_SHOWN or st.toggle(t("sidebar.all_versions"), key=f"{key}:all")
     for number, version in list(enumerate(versions, 1))[::-1][: None if all_shown else _VERSIONS_SHOWN]:
@@ -92,7 +117,7 @@ def _versions(workspace: Workspace, original: Tool, versions: list[Version], key
                 key=f"{key}:restore:{number}",
                 type="tertiary",
                 disabled=number == len(versions),
-                on_click=session.action(workspace.toolbox.restore),
-                args=(original.name, version.edit),
+                on_click=session.action(edits.replace),
+                args=(original, version.edit),
             )
         edit_diff(texts[number - 1], texts[number])

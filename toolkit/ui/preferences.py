@@ -9,8 +9,9 @@ from toolkit.i18n import LANGUAGES, InputError, t
 from toolkit.models.choice import ModelChoice
 from toolkit.models.embedded import engine_for, is_embedded
 from toolkit.store.settings import SettingsStore
+from toolkit.tools.toolset import Toolset
 from toolkit.ui import session
-from toolkit.ui.markup import code
+from toolkit.ui.markup import code, plain
 from toolkit.workspace.models import Models
 
 
@@ -29,7 +30,9 @@ def round_limit(settings: SettingsStore) -> None:
     st.number_input(t("settings.rounds"), 1, MAX_ROUNDS, help=t("settings.rounds_help"), **options)
 
 
-def always_allowed(settings: SettingsStore) -> None:
+def always_allowed(settings: SettingsStore, tools: Toolset) -> None:
+    sources = {tool.trust_key: tool.source for tool in tools}
+
     def revoke(key: str) -> None:
         settings.change(
             trusted={kept: name for kept, name in settings.current.trusted.items() if kept != key}
@@ -40,7 +43,8 @@ def always_allowed(settings: SettingsStore) -> None:
         st.caption(t("settings.none_allowed"))
     for key, name in settings.current.trusted.items():
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(code(name), width="stretch")
+            source = plain(sources[key]) if key in sources else t("settings.not_loaded")
+            st.markdown(f"{code(name)} · {source}", width="stretch")
             st.button(t("settings.revoke"), f"revoke:{key}", on_click=session.action(revoke), args=(key,))
 
 

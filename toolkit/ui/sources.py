@@ -1,71 +1,131 @@
 """Where the tools come from, and adding more."""
 
-import json
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from toolkit.i18n import InputError, t
+from toolkit.store.edits import instructions_as_tools
+from toolkit.tools.formats.document import MAX_FILE_MB
 from toolkit.tools.sources import Source
-from toolkit.tools.tool import fingerprint
+from toolkit.tools.tool import Tool, fingerprint
 from toolkit.ui import session
-from toolkit.ui.markup import plain
+from toolkit.ui.editor import instructions_editor
+from toolkit.ui.markup import code, plain
+from toolkit.workspace.added_sources import ANSWERS, AddedSources, Clash, may_hold_a_key
 from toolkit.workspace.toolbox import Toolbox
 from toolkit.workspace.workspace import Workspace
 
 _POLL_SECONDS = 0.5
-_TYPES = ("string", "integer", "number", "boolean")
-_PARAMETER_ROWS = 4
+_CLASHES_SHOWN = 5
 
 
 def source_problems(workspace: Workspace) -> None:
-    """Broken sources, and those still connecting: the page reruns when their tools arrive."""
-    sources = workspace.toolbox.sources
-    connecting = [source for source in sources if source.connecting]
+    """What needs the user, and sources still connecting: the page reruns when their tools arrive."""
+    toolbox = workspace.toolbox
+    tools = toolbox.originals()
+    held = [tool.name for tool in [*tools, *instructions_as_tools(tools)] if toolbox.edits.held(tool)]
+    waiting = _waiting(toolbox.sources)
 
     @st.fragment(run_every=_POLL_SECONDS)
     def wait() -> None:
-        if not all(source.connecting for source in connecting):
+        if _waiting(toolbox.sources) != waiting:
             st.rerun()
 
     with st.container():
-        for source in sources:
+        if held:
+            st.warning(
+                plain(t("toolspage.edits_held", names=", ".join(held))), icon=":material/sync_problem:"
+            )
+        for source in toolbox.sources:
             if source.problem:
                 st.warning(plain(source.problem), icon=":material/warning:")
-        if connecting:
-            st.caption(t("toolspage.connecting", names=plain(", ".join(each.label for each in connecting))))
+        for source, sign_ins in waiting.items():
+            for server, url in sign_ins.items():
+                st.link_button(t("toolspage.sign_in", server=plain(server)), url, icon=":material/login:")
+            if not sign_ins:
+                st.caption(t("toolspage.connecting", names=plain(source.label)))
+        if waiting:
             wait()
 
 
+def clash_question(added: AddedSources) -> None:
+    @st.dialog(t("toolspage.clash_title"), width="medium", dismissible=False)
+    def question(label: str, clash: Clash) -> None:
+        session.speak()
+        st.markdown(t("toolspage.clash", name=plain(label), count=len(clash.in_use)))
+        for tool in list(clash.in_use)[:_CLASHES_SHOWN]:
+            new, old = _signature(clash.new[tool.name]), _signature(tool)
+            st.markdown(t("toolspage.clash_pair", new=new, old=old, source=plain(tool.source)))
+        st.caption(t("toolspage.clash_note"))
+        with st.container(horizontal=True):
+            for answer in ANSWERS:
+                if st.button(t(f"toolspage.answers.{answer}"), f"{answer}:{fingerprint(label)}"):
+                    session.action(added.answer)(label, answer)
+                    st.rerun()
+
+    if first := next(iter(added.clashes.items()), None):
+        question(*first)
+
+
+def undo_row(name: str, key: str, undo: Callable[[], None]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(t("toolspage.removed", name=plain(name)), width="content")
+        st.button(t("toolspage.undo"), f"undo:{key}", icon=":material/undo:", on_click=session.action(undo))
+
+
 def source_list(toolbox: Toolbox) -> None:
-    for source in toolbox.shared_sources:
-        with _source_row(source):
-            st.caption(t("toolspage.from_command_line"), width="content")
-    for key, source in toolbox.own_sources.items():
-        with _source_row(source):
-            remove = session.action(toolbox.remove_source)
-            st.button(
-                t("app.remove"), f"remove:{fingerprint(key)}", type="tertiary", on_click=remove, args=(key,)
-            )
+    merge, added = toolbox.merge(), toolbox.added
+    servers = instructions_as_tools(merge.tools)
+    keys = {source: key for key, source in added.sources.items()}
+    for source, notices in merge.notices.items():
+        with st.container(border=True, gap="xsmall"):
+            row = _heading(source)
+            for notice in [*source.notices, *map(str, notices)]:
+                st.caption(plain(notice))
+            if source in keys:
+                _controls(added, keys[source], source, row)
+            else:
+                row.caption(t("toolspage.from_command_line"), width="content")
+            for server in servers:
+                if server.id.startswith(source.place):
+                    instructions_editor(toolbox, server)
+    for key, (label, _) in added.removed.items():
+        undo_row(label, fingerprint(key), partial(added.undo, key))
     st.caption(t("toolspage.code_sources"))
 
 
 def add_definitions(toolbox: Toolbox) -> None:
+    state = st.session_state
+    # An uploader can only be emptied by taking a new key.
+    uploader = f"definition-files:{state.get('definitions-added', 0)}"
+
     def add() -> None:
-        files, pasted = st.session_state["definition-files"], st.session_state["definition-text"]
-        if not files and not pasted.strip():
-            raise InputError(t("toolspage.nothing_given"))
-        for file in files:
-            toolbox.add_definitions(file.name, file.getvalue())
+        pasted, refusals = state["definition-text"], []
+        given = [(file.name, file.getvalue()) for file in state.get(uploader) or []]
         if pasted.strip():
-            toolbox.add_definitions(t("toolspage.pasted", id=fingerprint(pasted)[:4]), pasted.encode())
-            st.session_state["definition-text"] = ""
+            given.append((t("toolspage.pasted", id=fingerprint(pasted)[:4]), pasted.encode()))
+        for name, data in given:
+            try:
+                toolbox.add_definitions(name, data)
+            except InputError as error:
+                refusals.append(str(error))
+            else:
+                if data == pasted.encode():
+                    state["definition-text"] = ""
+        state["definitions-added"] = state.get("definitions-added", 0) + 1
+        state["definitions-refused"] = refusals if given else [t("toolspage.nothing_given")]
 
     with st.form("definitions"):
         st.markdown(f"**{t('toolspage.definitions')}**")
-        st.file_uploader(t("toolspage.definition_files"), accept_multiple_files=True, key="definition-files")
+        label = t("toolspage.definition_files")
+        st.file_uploader(label, accept_multiple_files=True, max_upload_size=MAX_FILE_MB, key=uploader)
         st.text_area(t("toolspage.paste"), key="definition-text")
         st.form_submit_button(t("toolspage.add_definitions"), on_click=session.action(add))
+        for refusal in state.get("definitions-refused", []):
+            st.error(plain(refusal))
 
 
 def add_mcp_server(toolbox: Toolbox) -> None:
@@ -83,51 +143,39 @@ def add_mcp_server(toolbox: Toolbox) -> None:
         st.form_submit_button(t("toolspage.connect"), on_click=session.action(add))
 
 
-def define_tool(toolbox: Toolbox) -> None:
-    rows = range(st.session_state.get("new-rows", _PARAMETER_ROWS))
-    state = st.session_state
-
-    def add() -> None:
-        name = state["new-name"].strip()
-        if not name or name in toolbox.originals():
-            raise InputError(t("tools.duplicate_name", name=name) if name else t("toolspage.needs_name"))
-        named = {state[f"new-{row}-name"].strip(): row for row in rows if state[f"new-{row}-name"].strip()}
-        parameters = {
-            "type": "object",
-            "properties": {
-                key: {"type": state[f"new-{row}-type"], "description": state[f"new-{row}-about"]}
-                for key, row in named.items()
-            },
-            "required": [key for key, row in named.items() if state[f"new-{row}-required"]],
-        }
-        function = {"name": name, "description": state["new-description"], "parameters": parameters}
-        toolbox.add_definitions(
-            f"{name}.json", json.dumps([{"type": "function", "function": function}]).encode()
-        )
-        st.toast(t("toolspage.defined", name=plain(name)))
-
-    st.caption(t("toolspage.define_note"))
-    with st.form("new-tool"):
-        st.text_input(t("toolspage.name"), key="new-name")
-        st.text_area(t("sidebar.description"), key="new-description")
-        for row in rows:
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                st.text_input(t("toolspage.parameter", number=row + 1), key=f"new-{row}-name", width=180)
-                st.selectbox(t("toolspage.type"), _TYPES, key=f"new-{row}-type", width=140)
-                st.text_input(t("toolspage.parameter_about"), key=f"new-{row}-about")
-                st.checkbox(t("toolspage.required"), True, key=f"new-{row}-required")
-        with st.container(horizontal=True):
-            st.form_submit_button(t("toolspage.define"), type="primary", on_click=session.action(add))
-            more = {"new-rows": len(rows) + 1}
-            st.form_submit_button(t("toolspage.more_parameters"), on_click=state.update, args=(more,))
+def _waiting(sources: Sequence[Source]) -> dict[Source, dict[str, str]]:
+    return {source: source.sign_ins for source in sources if source.connecting or source.sign_ins}
 
 
-def _source_row(source: Source) -> DeltaGenerator:
-    box = st.container(border=True, gap="xsmall")
-    row = box.container(horizontal=True, vertical_alignment="center")
+def _signature(tool: Tool) -> str:
+    return code(f"{tool.name}({', '.join(tool.properties)})")
+
+
+def _heading(source: Source) -> DeltaGenerator:
+    row = st.container(horizontal=True, vertical_alignment="center")
     kind = t(f"toolspage.kinds.{source.kind}")
     count = t("toolspage.count", count=len(source.tools()))
     row.markdown(f"**{plain(source.label)}** :gray-badge[{kind}] {count}", width="stretch")
-    for notice in source.notices:
-        box.caption(plain(notice))
     return row
+
+
+def _controls(added: AddedSources, key: str, source: Source, row: DeltaGenerator) -> None:
+    state, id = st.session_state, fingerprint(key)
+
+    def save() -> None:
+        added.rewrite(key, state[f"text:{id}"])
+        state["source-open"] = None
+
+    if source.kind == "upload":
+        is_open = state.get("source-open") == id
+        toggled = {"source-open": None if is_open else id}
+        label = t("sidebar.close" if is_open else "toolspage.open")
+        row.button(label, f"open:{id}", type="tertiary", on_click=state.update, args=(toggled,))
+        if is_open:
+            with st.form(f"rewrite:{id}", border=False):
+                st.text_area(t("toolspage.definitions"), added.text(key), height=300, key=f"text:{id}")
+                st.form_submit_button(t("toolspage.save"), on_click=session.action(save))
+    elif not may_hold_a_key(key):
+        st.caption(code(key))
+    remove = session.action(added.remove)
+    row.button(t("app.remove"), f"remove:{id}", type="tertiary", on_click=remove, args=(key,))

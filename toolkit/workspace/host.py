@@ -7,6 +7,7 @@ from functools import partial
 from toolkit.i18n import InputError, t
 from toolkit.models.choice import ModelChoice
 from toolkit.store.call_log import CallLog
+from toolkit.store.chats import ChatStore
 from toolkit.store.database import OWNER, Database
 from toolkit.tools.environment import load_environment
 from toolkit.tools.sources import open_source
@@ -60,6 +61,7 @@ class Host:
         if workspace := self._students.pop(id, None):
             workspace.close()
         if self.classroom:
+            self._log.forget(ChatStore(self.database, id).turn_ids())
             self.classroom.store.remove(id)
 
     def close(self) -> None:

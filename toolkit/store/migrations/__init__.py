@@ -9,8 +9,10 @@ from collections.abc import Callable
 from sqlite3 import Connection
 
 from toolkit.store.migrations.all_tables import create_all_tables
+from toolkit.store.migrations.tools_by_source import tie_tools_to_sources
 
 # Each takes the file to the next version, starting from version 1.
 MIGRATIONS: list[Callable[[Connection], None]] = [
     create_all_tables,
+    tie_tools_to_sources,
 ]

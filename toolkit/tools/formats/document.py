@@ -1,5 +1,6 @@
-"""A JSON, JSON Lines or YAML file as plain data, within limits."""
+"""A JSON, JSON Lines or YAML file, or a Python literal, as plain data, within limits."""
 
+import ast
 import json
 import re
 from typing import Any
@@ -12,6 +13,7 @@ MAX_FILE_BYTES = MAX_FILE_MB * 2**20
 MAX_DEPTH = 64
 
 _CODE_FENCE = re.compile(r"```\w*(\n.*)```", re.DOTALL)
+_ASSIGNMENT = re.compile(r"^\w+(: *[\w.]+(\[.*\])?)? *= *[\[{]", re.MULTILINE)
 _BLANK = re.compile(r"\s*")
 
 
@@ -29,6 +31,8 @@ def read_documents(data: bytes, name: str) -> list[Any]:
     # Broken JSON is not retried as YAML, which would read a comment as part of a key.
     if text.lstrip().startswith(("{", "[", "//", "/*")) and not name.lower().endswith((".yaml", ".yml")):
         documents = _json_documents(text, name)
+    elif _ASSIGNMENT.search(text) and not name.lower().endswith((".yaml", ".yml")):
+        documents = _python_documents(text, name)
     else:
         from toolkit.tools.formats.yaml_text import yaml_documents
 
@@ -68,4 +72,28 @@ def _json_documents(text: str, name: str) -> list[Any]:
         raise SourceError("too_deep", name=name, limit=MAX_DEPTH) from error
     except ValueError as error:
         raise SourceError("not_json", name=name, error=str(error)) from error
+    return documents
+
+
+def _python_documents(text: str, name: str) -> list[Any]:
+    """The `tools = [...]` of a tutorial. The code is parsed, and none of it runs."""
+    try:
+        statements = ast.parse(text).body
+    except SyntaxError as error:
+        raise SourceError(
+            "bad_syntax", name=name, line=error.lineno, kind="Python", error=error.msg
+        ) from error
+    except (RecursionError, MemoryError, ValueError) as error:
+        raise SourceError("too_deep", name=name, limit=MAX_DEPTH) from error
+    values = {
+        ast.unparse(each.targets[0] if isinstance(each, ast.Assign) else each.target).lower(): each.value
+        for each in statements
+        if isinstance(each, ast.Assign | ast.AnnAssign) and isinstance(each.value, ast.List | ast.Dict)
+    }
+    documents = []
+    for value in [values["tools"]] if "tools" in values else values.values():
+        try:
+            documents.append(ast.literal_eval(value))
+        except (ValueError, TypeError) as error:
+            raise SourceError("not_a_literal", name=name, line=value.lineno) from error
     return documents

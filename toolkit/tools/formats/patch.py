@@ -15,6 +15,8 @@ from toolkit.tools.formats.write import Exported
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
 
+DIFF = "text/x-diff"
+
 _Pending = list[tuple[Tool, list[Change]]]
 
 
@@ -30,8 +32,10 @@ def patch(original: Toolset, edited: Toolset) -> Exported:
     diffs = [_patch_file(path, pending, by_hand) for path, pending in by_file.items()]
     listing = [_listing(tool, change) for tool, changes in by_hand for change in changes]
     dropped = [t("export.by_hand", tool=tool.name) for tool, changes in by_hand if changes]
+    if not any(diffs):
+        return Exported("".join(listing), dropped, "edits.txt", "text/plain")
     # `git apply` passes over whatever comes before the first diff.
-    return Exported("".join([*listing, *diffs]), dropped, "tools.patch", "text/x-diff")
+    return Exported("".join([*listing, *diffs]), dropped, "tools.patch", DIFF)
 
 
 def _place(tool: Tool) -> tuple[str, object] | None:

@@ -7,6 +7,7 @@ from typing import Any
 from toolkit.tools.formats.dialects import json_schema
 from toolkit.tools.formats.message import Message, SourceError
 from toolkit.tools.tool import JsonObject, Tool, fingerprint
+from toolkit.tools.toolset import Edit
 
 MAX_TOOLS = 5000
 MAX_NAME_CHARS = 128
@@ -25,6 +26,11 @@ BARE = "function"
 _GEMINI_LISTS = ("functionDeclarations", "function_declarations")
 _CONTAINERS = (*_GEMINI_LISTS, "tools", "functions", "function", "result")
 _MISTAKEN_SCHEMA_KEYS = {"parameter", "params", "arguments", "args", "schema", "properties"}
+# What else a request body may hold that changes a model's choice.
+_REQUEST_KEYS = (
+    *("messages", "input", "contents", "system", "instructions", "systemInstruction", "system_instruction"),
+    *("temperature", "tool_choice"),
+)
 _KNOWN_KEYS = {key.lower().replace("_", ""): key for key in ("description", *SCHEMA_KEYS)}
 
 
@@ -61,6 +67,7 @@ def read_definitions(documents: list[Any], name: str) -> Definitions:
     if not by_name:
         raise SourceError("no_definitions", name=name)
     found.tools = list(by_name.values())
+    found.notices = list({str(notice): notice for notice in found.notices}.values())
     return found
 
 
@@ -83,6 +90,8 @@ def _entries(node: Any, within: str, name: str, notices: list[Message]) -> Itera
     elif any(key in node for key in SCHEMA_KEYS) and ("name" in node or not containers):
         yield node, _format_of(node, within)
     elif containers:
+        if unused := [key for key in _REQUEST_KEYS if node.get(key) is not None]:
+            notices.append(Message("request_body", name=name, keys=", ".join(unused)))
         for key in containers:
             yield from _entries(node[key], "gemini" if key in _GEMINI_LISTS else within, name, notices)
     elif kind == "function" or (kind is None and ("description" in node or "name" in node)):
@@ -126,3 +135,13 @@ def read_tool(entry: JsonObject, format_name: str, source: str) -> Tool:
 def written_entry(tool: Tool) -> tuple[str | None, JsonObject]:
     """The format and the function object that a tool was read from, if it was read from one."""
     return next(((key, entry) for key, entry in tool.extras.items() if key != "python"), (None, {}))
+
+
+def text_given(definition: Tool) -> Edit:
+    """The texts that a definition spells out. One that it leaves out is not an empty one."""
+    given = {
+        name: str(each["description"])
+        for name, each in definition.properties.items()
+        if "description" in each
+    }
+    return Edit(written_entry(definition)[1].get("description"), given)

@@ -1,23 +1,23 @@
 """Where tools come from: Python files, definition files and MCP servers, and the way back out."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from toolkit.i18n import InputError
-from toolkit.tools.formats.document import read_documents
 from toolkit.tools.formats.message import SourceError
-from toolkit.tools.formats.read import server_table
 from toolkit.tools.formats.write import FORMATS, Exported, export
 from toolkit.tools.sources.files import FileSource, definition_contents, read_file
-from toolkit.tools.sources.mcp_config import configured_servers, url_server
+from toolkit.tools.sources.mcp_config import config_servers, url_server
 from toolkit.tools.sources.mcp_source import McpSource
-from toolkit.tools.sources.merge import combine
+from toolkit.tools.sources.merge import Merge, combine
 from toolkit.tools.sources.python_file import python_contents
 from toolkit.tools.sources.quiet import stdout_to_stderr
-from toolkit.tools.sources.source import BuiltinSource, Source
+from toolkit.tools.sources.source import BuiltinSource, Choices, Source
 from toolkit.tools.toolset import Toolset
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "combine",
     "definition_source",
     "export",
+    "free_label",
     "load_sources",
     "load_tools",
     "mcp_url_source",
@@ -53,9 +54,10 @@ def load_sources(specs: Sequence[str]) -> list[Source]:
             source.tools()
             if problem := source.problem:
                 raise InputError(problem)
-            for notice in source.notices:
-                logging.getLogger(__name__).warning(notice)
         _check_each_file_is_used(sources)
+        for source, notices in Merge(sources).notices.items():
+            for notice in [*source.notices, *notices]:
+                logging.getLogger(__name__).warning(notice)
         opened.pop_all()
     return sources
 
@@ -71,26 +73,35 @@ def open_source(spec: str) -> Source:
     path = path.resolve()
     if path.suffix.lower() == ".py":
         with stdout_to_stderr():
-            return FileSource(path, "python", partial(python_contents, path))
+            return FileSource(path, "python", partial(python_contents, path)).at(str(path))
     source = FileSource(path, "definitions", lambda _: definition_contents(read_file(path), path.name))
-    if source.problem:
-        for document in read_documents(data, path.name):
-            if (table := server_table(document)) is not None:
-                return McpSource(path.name, configured_servers(table, path.name))
-    return source
+    if source.problem and (servers := config_servers(path, data)):
+        return McpSource(path.name, servers).at(str(path))
+    return source.at(str(path))
 
 
-def definition_source(label: str, data: bytes) -> Source:
+def definition_source(label: str, data: bytes, choices: Choices | None = None) -> Source:
     """Uploaded or pasted definitions. Nothing in them is imported, evaluated or spawned."""
     if label.lower().endswith(".py"):
         raise SourceError("python_refused", name=label)
-    return Source(label, "upload", definition_contents(data, label))
+    contents, choices = definition_contents(data, label), choices or Choices()
+    source = Source(label, "upload", replace(contents, tools=contents.tools.without(choices.skipped)))
+    source.choices = choices
+    return source.at("browser", label)
 
 
-def mcp_url_source(url: str, headers: Mapping[str, str] | None = None) -> Source:
-    """A server over streamable HTTP. No variable is expanded, and the headers stay in memory."""
+def mcp_url_source(
+    url: str, headers: Mapping[str, str] | None = None, labels: Collection[str] = ()
+) -> Source:
+    """No variable is expanded, and the headers stay in memory. Its label is none of `labels`."""
     server = url_server(url, headers or {})
-    return McpSource(server.label, [server])
+    server = replace(server, label=free_label(server.label, "", labels))
+    return McpSource(server.label, [server]).at(url.strip())
+
+
+def free_label(stem: str, suffix: str, taken: Collection[str]) -> str:
+    labels = (f"{stem} ({number}){suffix}" if number > 1 else stem + suffix for number in count(1))
+    return next(label for label in labels if label not in taken)
 
 
 def patch(original: Toolset, edited: Toolset) -> Exported:

@@ -1,7 +1,7 @@
 """Sources that are read again whenever their file is saved."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 
@@ -17,6 +17,12 @@ from toolkit.tools.toolset import Toolset
 _RELOAD_WAIT_SECONDS = 1.0
 
 _Stamp = tuple[int, int, int] | None
+
+
+class LoadError(SourceError):
+    """A Python file did not load. Saving one of `files` may mend it."""
+
+    files: Collection[Path] = ()
 
 
 def read_file(path: Path) -> bytes:
@@ -76,7 +82,8 @@ class FileSource(Source):
             # A slow load of an earlier save must not replace a later one.
             if saves == self._saves:
                 self._contents, self._error, self._loaded_saves = contents, error, saves
-                self._stamps = {path: _stamp(path) for path in contents.helpers.values()} | self._stamps
+                watched = [*contents.helpers.values(), *(error.files if isinstance(error, LoadError) else ())]
+                self._stamps = {path: _stamp(path) for path in watched} | self._stamps
 
 
 def _stamp(path: Path) -> _Stamp:

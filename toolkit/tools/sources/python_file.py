@@ -14,7 +14,7 @@ from toolkit.i18n import InputError
 from toolkit.tools.formats.document import file_text, plain_json
 from toolkit.tools.formats.message import SourceError
 from toolkit.tools.formats.read import MAX_TOOLS, SCHEMA_KEYS, read_definitions, read_tool
-from toolkit.tools.sources.files import read_file
+from toolkit.tools.sources.files import LoadError, read_file
 from toolkit.tools.sources.source import Contents
 from toolkit.tools.tool import JsonObject, Tool, fingerprint
 from toolkit.tools.toolset import Toolset
@@ -34,7 +34,10 @@ def python_contents(path: Path, previous: Contents) -> Contents:
     except SourceError:
         raise
     except (Exception, SystemExit) as error:
-        raise _located(error, path) from error
+        located = _located(error, path)
+        imported = _helpers(set(sys.modules) - imported_before, path.parent)
+        located.files = [*imported.values(), *_files_behind(error, path.parent)]
+        raise located from error
     finally:
         helpers = _helpers(set(sys.modules) - imported_before, path.parent)
         # Until it has loaded, the file is to import its neighbours afresh at each attempt.
@@ -80,14 +83,25 @@ def _helpers(names: set[str], folder: Path) -> dict[str, Path]:
     return found
 
 
-def _located(error: BaseException, path: Path) -> SourceError:
+def _files_behind(error: BaseException, folder: Path) -> list[Path]:
+    """The neighbours that failed to import, or that an import did not find."""
+    files = [Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename:
+        files.append(Path(error.filename))
+    if isinstance(error, ImportError) and error.name:
+        module = folder.joinpath(*error.name.split("."))
+        files += [module.with_suffix(".py"), module / "__init__.py"]
+    return [file for file in files if folder in file.parents]
+
+
+def _located(error: BaseException, path: Path) -> LoadError:
     frames = traceback.extract_tb(error.__traceback__)
     line = next((frame.lineno for frame in reversed(frames) if frame.filename == str(path)), None)
     cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
     if isinstance(error, SyntaxError) and error.filename == str(path):
         line, cause = error.lineno, f"{type(error).__name__}: {error.msg}"
     key = "python_error" if line else "python_error_no_line"
-    return SourceError(key, name=path.name, line=line, error=cause[:_MAX_ERROR_CHARS])
+    return LoadError(key, name=path.name, line=line, error=cause[:_MAX_ERROR_CHARS])
 
 
 def _tools_of(module: ModuleType, path: Path) -> list[Tool]:
