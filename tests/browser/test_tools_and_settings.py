@@ -1,10 +1,16 @@
 import json
+from contextlib import closing
 
 import pytest
+from mcp.server import MCPServer
 from playwright.sync_api import expect
 
 from tests.app_driver import App, ask, last_reply
+from tests.fakes import until
+from tests.mcp_http import Authority, serving
 from tests.scripted import Scripted
+from toolkit.store.edits import with_saved_edits
+from toolkit.tools.sources import combine, mcp_url_source
 
 pytestmark = pytest.mark.browser
 
@@ -142,3 +148,39 @@ def test_a_double_click_runs_a_side_effect_once(visit, tmp_path, seconds):
         run.click()
         expect(page.get_by_text("It is posted.")).to_be_visible()
         assert (tmp_path / "posted").read_text() == "xx"
+
+
+def connect(page, url):
+    field(page, "Address").fill(url)
+    button(page, "Connect").click()
+
+
+def instructions_for_commands(url):
+    with closing(mcp_url_source(url)) as source:
+        source.wait()
+        return with_saved_edits(combine([source]))["hello"].instructions
+
+
+def test_a_servers_instructions_are_edited_and_switched_and_another_asks_to_sign_in(visit):
+    server = MCPServer("shop", instructions="Greet first.")
+    server.tool(name="hello")(lambda: "Hello")
+    with serving(lambda _: server.streamable_http_app()) as shop, serving(Authority().app) as guarded:
+        with App("--model", "word-match") as app:
+            page = visit(f"{app.url}/tools")
+            page.get_by_role("tab", name="Sources").click()
+            connect(page, f"{shop}/mcp")
+            page.get_by_text("Instructions from").click()
+            text, switch = field(page, "Instructions"), page.get_by_label("Send to the model")
+            expect(text).to_have_value("Greet first.")
+            expect(switch).to_be_checked()
+            text.fill("Greet last.")
+            text.press("Control+Enter")
+            expect(page.get_by_role("button", name="Reset")).to_be_enabled()
+            assert instructions_for_commands(f"{shop}/mcp") == "Greet last."
+            page.get_by_text("Send to the model").click()
+            until(lambda: instructions_for_commands(f"{shop}/mcp") == "")
+
+            connect(page, f"{guarded}/mcp")
+            page.get_by_role("link", name="Sign in to").click()
+            expect(page.get_by_text("Tools: 1")).to_have_count(2)
+            expect(page.get_by_role("link", name="Sign in to")).to_have_count(0)

@@ -254,6 +254,7 @@ def test_an_mcp_address_that_may_hold_a_key_is_not_saved(start, server):
         workspace.toolbox.add_mcp_server(server.url + ending, {})
     assert len(workspace.toolbox.added.sources) == 3
     assert workspace.settings.current.mcp_urls == [f"{server.url}/mcp"]
+    assert len({source.label for source in workspace.toolbox.added.sources.values()}) == 3
     assert not any("kkkk" in source.label for source in workspace.toolbox.sources)
 
 

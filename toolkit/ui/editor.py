@@ -57,6 +57,7 @@ def instructions_editor(toolbox: Toolbox, server: Tool) -> None:
         switch = partial(toolbox.switch_tools, [server])
         st.toggle(t("toolspage.send_instructions"), **session.bound(f"{key}:on", is_on, switch))
         _description_field(toolbox.edits, server, t("toolspage.instructions_text"), key)
+        st.caption(t("toolspage.instructions_note"))
         _history(toolbox.edits, server, key)
 
 

@@ -104,16 +104,17 @@ def add_definitions(toolbox: Toolbox) -> None:
 
     def add() -> None:
         pasted, refusals = state["definition-text"], []
+        pasted_name = t("toolspage.pasted", id=fingerprint(pasted)[:4])
         given = [(file.name, file.getvalue()) for file in state.get(uploader) or []]
         if pasted.strip():
-            given.append((t("toolspage.pasted", id=fingerprint(pasted)[:4]), pasted.encode()))
+            given.append((pasted_name, pasted.encode("utf-8-sig")))
         for name, data in given:
             try:
                 toolbox.add_definitions(name, data)
             except InputError as error:
                 refusals.append(str(error))
             else:
-                if data == pasted.encode():
+                if name == pasted_name:
                     state["definition-text"] = ""
         state["definitions-added"] = state.get("definitions-added", 0) + 1
         state["definitions-refused"] = refusals if given else [t("toolspage.nothing_given")]

@@ -51,7 +51,7 @@ def tool_form(toolbox: Toolbox) -> None:
         if opened:
             toolbox.added.rewrite(opened, text)
         else:
-            toolbox.add_definitions(f"{name}.json", text.encode())
+            toolbox.add_definitions(f"{name}.json", text.encode("utf-8-sig"))
         if not toolbox.added.clashes:
             st.toast(t("toolspage.changed" if opened else "toolspage.defined", name=plain(name)))
             state["tools-saved"] = saves + 1

@@ -56,7 +56,7 @@ class AddedSources:
         # Headers are not saved, as they hold secrets.
         self._headers: dict[str, Mapping[str, str]] = {}
         for label in settings.current.definitions:
-            self._put(label, definition_source(label, self.text(label).encode(), self._choices(label)))
+            self._put(label, _source(label, self.text(label), self._choices(label)))
         for url in settings.current.mcp_urls:
             self._put(url, self._server(url, {}))
 
@@ -81,7 +81,7 @@ class AddedSources:
     def rewrite(self, label: str, text: str) -> None:
         """Give definitions new text. Only a name that is new to them raises the question again."""
         with self._lock:
-            new, old = definition_source(label, text.encode()).tools(), self.sources.get(label)
+            new, old = _source(label, text, Choices()).tools(), self.sources.get(label)
             choices = replace(self._choices(label), skipped=())
             new_names = new.without(old.tools().names if old else ()).names
             if in_use := self._originals().only(new_names):
@@ -102,7 +102,7 @@ class AddedSources:
                 choices = replace(choices, skipped=clash.in_use.names)
                 for tool in clash.in_use:
                     self._edits.change(tool, text_given(clash.new[tool.name]))
-            if answer != "cancel" and definition_source(label, clash.text.encode(), choices).tools():
+            if answer != "cancel" and _source(label, clash.text, choices).tools():
                 self._keep(label, clash.text, choices)
             self.clashes = _without(self.clashes, label)
 
@@ -155,7 +155,7 @@ class AddedSources:
         return mcp_url_source(url, headers, {each.label for each in _without(self.sources, url).values()})
 
     def _keep(self, label: str, text: str, choices: Choices) -> None:
-        source, saved = definition_source(label, text.encode(), choices), {"text": text, **asdict(choices)}
+        source, saved = _source(label, text, choices), {"text": text, **asdict(choices)}
         self._settings.change(definitions={**self._settings.current.definitions, label: saved})
         self._put(label, source)
 
@@ -165,6 +165,11 @@ class AddedSources:
         self.removed, self.clashes = _without(self.removed, key), _without(self.clashes, key)
         if old:
             old.close()
+
+
+def _source(label: str, text: str, choices: Choices) -> Source:
+    # With the mark, the encoding of text that is already decoded is not guessed again.
+    return definition_source(label, text.encode("utf-8-sig"), choices)
 
 
 def _without(table: Mapping[str, Value], key: str) -> dict[str, Value]:
