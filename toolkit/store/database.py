@@ -76,7 +76,7 @@ class Database:
                 yield
             if self._connection.total_changes > changes:
                 self._empty_wal()
-                for copy in self.path.parent.glob(f"{glob.escape(self.path.name)}.v*"):
+                for copy in self.path.parent.glob(f"{glob.escape(self.path.name)}.v[0-9]*"):
                     copy.unlink(missing_ok=True)
 
     def close(self) -> None:
