@@ -1,9 +1,10 @@
 """A turn's requests, calls and waits on one time axis."""
 
+import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from toolkit.agent.events import Decision, RoundBegun, ToolFinished, ToolStarted, Waiting
 from toolkit.agent.turn import Round, Step, Turn
@@ -55,10 +56,13 @@ class Timeline:
 
 def timeline(turn: Turn) -> Timeline:
     events = [event for event in list(turn.events) if isinstance(event, Timed)]
-    is_timed = all(event.at is not None for event in events)
-    times = [(event.at or 0.0) if is_timed else float(place) for place, event in enumerate(events)]
+    stamps = [event.at for event in events if event.at is not None and math.isfinite(event.at)]
+    is_timed = len(stamps) == len(events)
+    # A clock may be set back, but no event is drawn before the one that it follows.
+    times = list(accumulate(stamps if is_timed else map(float, range(len(events))), max))
     now = time.time() if is_timed and not turn.finished else max(times, default=0.0)
     if turn.finished and turn.finished.cause == "interrupted":
+        # Its last events were added when the app was next opened.
         now = max(times[: -1 - sum(step.outcome in ("stopped", "unknown") for step in turn.steps)])
     rounds, line = iter(turn.rounds), Timeline(is_timed=is_timed)
     calls: dict[str, Row] = {}

@@ -13,7 +13,6 @@ from toolkit.i18n import t
 from toolkit.tools.tool import Tool
 from toolkit.ui import session
 from toolkit.ui.argument_form import ArgumentForm
-from toolkit.ui.argument_form import parse_arguments as parse_arguments
 from toolkit.ui.markup import code
 from toolkit.workspace.chat import Chat
 from toolkit.workspace.workspace import Workspace

@@ -15,7 +15,7 @@ from toolkit.ui.markup import code, plain
 from toolkit.ui.step import pretty
 
 
-def parse_arguments(text: str) -> JsonObject:
+def _parsed(text: str) -> JsonObject:
     try:
         arguments = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -89,7 +89,7 @@ class ArgumentForm:
 
     def _typed(self) -> JsonObject:
         if self._is_json:
-            return parse_arguments(st.session_state.get(f"{self._key}:json", ""))
+            return _parsed(st.session_state.get(f"{self._key}:json", ""))
         typed = dict(self._start)
         for field in self._fields:
             if (text := self._text(field)) != self._first_text(field):

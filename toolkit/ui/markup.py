@@ -31,7 +31,7 @@ _SURPRISES = re.compile(
     r"|(?<=[0-9A-Za-z)])\*\*(?=[0-9A-Za-z(])"
 )
 _DIRECTIVE = re.compile(r":(?=[a-z-]+\[|material[/_])")
-_DIAGRAM = re.compile(r"^(\s*(?:```+|~~~+))\s*mermaid", re.IGNORECASE | re.MULTILINE)
+_DIAGRAM = re.compile(r"(```|~~~)[ \t]*mermaid", re.IGNORECASE)
 # Streamlit finds its directives and icons after escapes are gone, so they are broken by an unseen joiner.
 _JOINER = "\u2060"
 

@@ -100,7 +100,7 @@ class Workspace:
     def run_by_hand(self, call: ToolCall) -> ToolResult:
         """The user's click is the approval."""
         result = execute(call, self.toolbox.edited())
-        self._log.write(call, result, self._secrets)
+        self._log.write(call, result)
         return result
 
     def import_chat(self, file_name: str, data: bytes) -> str:
@@ -117,6 +117,7 @@ class Workspace:
     def delete_chat(self, chat_id: str) -> None:
         for id in [id for id in list(self._open) if id.partition("/")[0] == chat_id]:
             self._open.pop(id).stop()
+        self._log.forget(self.chats.turn_ids(chat_id))
         self.chats.delete(chat_id)
 
     def replay_of(self, chat: Chat, turn: Turn, variant: Variant | None = None) -> Chat:
@@ -137,6 +138,7 @@ class Workspace:
     def discard_replay(self, chat: Chat, turn: Turn) -> None:
         replay = self.replay_of(chat, turn)
         replay.stop()
+        self._log.forget(self.chats.turn_ids(replay.id))
         self.chats.delete(replay.id)
         del self._open[replay.id]
 
@@ -149,7 +151,7 @@ class Workspace:
             spawn(lambda: setup.warm(earlier))
 
     def log(self, turn: Turn, event: Event) -> None:
-        self._log.note(turn, event, self._secrets)
+        self._log.note(turn, event)
 
     def close(self) -> None:
         self.reroutes.stop()
@@ -162,10 +164,6 @@ class Workspace:
     @property
     def _live_chats(self) -> list[Chat]:
         return [*self._open.values(), *self.lessons.chats.values()]
-
-    @property
-    def _secrets(self) -> list[str]:
-        return [*self.models.secrets, *self.toolbox.secrets]
 
     def _replay_setup(self, turn: Turn, variant: Variant) -> Setup:
         return replay_setup(replace(self.setup(), model=self.models.open(variant.model)), turn, variant)
