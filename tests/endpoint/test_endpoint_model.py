@@ -132,6 +132,12 @@ def test_a_list_of_models_that_wants_anthropics_headers():
             list_models(server.url, "wrong")
 
 
+def test_keep_alive_events_are_passed_over():
+    noise = [b"event: ping\n\n", b"data: keep-alive\n\n", b"retry: 3000\n\n", b": waiting\n\n"]
+    with Scripted([raw([*noise, *text("Fine.").chunks])]) as server:
+        assert agent(server).ask("Hi").answer == "Fine."
+
+
 def test_a_stream_under_another_content_type():
     lines = "".join(f"data: {json.dumps(each)}\n\n" for each in text("Fine.").chunks)
     with Scripted([Answer(body=lines.encode())]) as server:

@@ -51,9 +51,7 @@ class Client:
             async with aclosing(await self._http.send(request, stream=True)) as response:
                 response.stream = _Limited(response.stream)
                 if response.is_success and await _holds_events(response):
-                    async for value in openai.AsyncStream(
-                        cast_to=object, response=response, client=self._sdk
-                    ):
+                    async for value in _Stream(cast_to=object, response=response, client=self._sdk):
                         yield value
                 else:
                     yield await self._whole_body(response)
@@ -87,6 +85,14 @@ async def _holds_events(response: httpx2.Response) -> bool:
     if "event-stream" in response.headers.get("content-type", ""):
         return True
     return (await response.aread()).lstrip().startswith((b"data:", b"event:", b":"))
+
+
+class _Stream(openai.AsyncStream[object]):
+    async def _iter_events(self) -> AsyncIterator[Any]:
+        """The SDK would fail on a gateway's keep-alive event, whose data is a word or nothing."""
+        async for event in super()._iter_events():
+            if event.data.lstrip().startswith(("{", "[")):
+                yield event
 
 
 class _Limited(httpx2.AsyncByteStream):

@@ -90,7 +90,7 @@ class Transfer:
                     except queue.Empty:
                         arrival = _NOTHING
                     stop.check()
-                    if arrival is _ENDED or (self.is_complete and isinstance(arrival, Broken)):
+                    if arrival is _ENDED or (self.is_complete and isinstance(arrival, Broken | ModelError)):
                         return
                     if isinstance(arrival, Exception):
                         raise self._shown(arrival)

@@ -77,12 +77,11 @@ def config_servers(path: Path, data: bytes) -> list[Server] | None:
         # VS Code's settings file holds the same config under "mcp".
         config = document.get("mcp", document) if isinstance(document, dict) else None
         if isinstance(config, dict) and (table := server_table(config)) is not None:
-            return configured_servers(table, path.name, Variables(path, config.get("inputs")))
+            return _servers(table, path.name, Variables(path, config.get("inputs")))
     return None
 
 
-def configured_servers(table: JsonObject, name: str, variables: Variables | None = None) -> list[Server]:
-    variables = variables or Variables(Path(name), None)
+def _servers(table: JsonObject, name: str, variables: Variables) -> list[Server]:
     servers = []
     for label, entry in table.items():
         if isinstance(entry, dict) and (entry.get("disabled") is True or entry.get("enabled") is False):
