@@ -14,11 +14,11 @@ from pathlib import Path
 from toolkit.agent.setup import Setup
 from toolkit.i18n import speaking
 from toolkit.lab.case_files import load_cases
-from toolkit.lab.router import Router
+from toolkit.lab.runner import Runner
 from toolkit.lab.tune import DEFAULT_BUDGET, Tuner, with_descriptions
 from toolkit.models.choice import ModelChoice
 from toolkit.store.database import Database
-from toolkit.store.routes import RouteStore
+from toolkit.store.samples import SampleStore
 from toolkit.tools.sources import load_tools
 
 
@@ -29,14 +29,14 @@ def cut_down(description):
     )
 
 
-def measure(folder, model, router, budget):
+def measure(folder, model, runner, budget):
     is_builtin = folder == "builtin"
     tools = load_tools([folder if is_builtin else str(Path(folder, "tools.json"))])
     cases = load_cases(folder if is_builtin else str(Path(folder, "cases.csv")))
     poor = with_descriptions(tools, {tool.name: cut_down(tool.description) for tool in tools})
-    tuning = Tuner(Setup(model, poor), router, budget=budget).tune(cases)
+    tuning = Tuner(Setup(model, poor), runner, budget=budget).tune(cases)
     for proposal in tuning.proposals:
-        print(f"  {proposal.tool}: {proposal.after}")
+        print(f"  {proposal.tool}: {' | '.join(new for _, _, new in proposal.changes)}")
     comparison = tuning.comparison
     before = comparison.paired - comparison.right_before
     print(
@@ -56,9 +56,9 @@ def main():
     parser.add_argument("--cache", type=Path)
     args = parser.parse_args()
     model = ModelChoice.resolve(args.model).open()
-    router = Router(RouteStore(Database(args.cache), "benchmark") if args.cache else None)
+    runner = Runner(SampleStore(Database(args.cache), "benchmark") if args.cache else None)
     with speaking(args.language):
-        errors = [measure(folder, model, router, args.budget) for folder in args.folders]
+        errors = [measure(folder, model, runner, args.budget) for folder in args.folders]
     before, after = map(sum, zip(*errors, strict=True))
     print(
         f"{model.name} ({model.protocol}): {before} → {after} errors in all (target: at most {before / 2:g})"

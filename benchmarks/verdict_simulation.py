@@ -10,7 +10,7 @@ import random
 
 from toolkit.lab.cases import Case
 from toolkit.lab.comparison import Comparison
-from toolkit.lab.scoring import Result, over_repeats
+from toolkit.lab.results import Result, over_repeats
 
 CASES = [Case(f"prompt {number}", "tool") for number in range(120)]
 ATTEMPTS = [(Result(case, "missed_call"), Result(case, "correct", ("tool",))) for case in CASES]

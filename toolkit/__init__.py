@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from toolkit.agent.agent import Agent
     from toolkit.agent.events import Decision
+    from toolkit.lab.evaluate import evaluate
     from toolkit.tools.decorator import tool
     from toolkit.tools.stop import Stop
     from toolkit.tools.tool import Tool, ToolCall, ToolError, ToolResult
 
-__all__ = ["Agent", "Decision", "Stop", "Tool", "ToolCall", "ToolError", "ToolResult", "tool"]
+__all__ = ["Agent", "Decision", "Stop", "Tool", "ToolCall", "ToolError", "ToolResult", "evaluate", "tool"]
 
 _MODULES = {
     "Agent": "agent.agent",
     "Decision": "agent.events",
     "Stop": "tools.stop",
+    "evaluate": "lab.evaluate",
     "tool": "tools.decorator",
 }
 

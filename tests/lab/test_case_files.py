@@ -1,5 +1,6 @@
 import io
 import json
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -8,8 +9,9 @@ from openpyxl import Workbook, load_workbook
 
 from toolkit.i18n import InputError
 from toolkit.lab.case_export import WRITERS
+from toolkit.lab.case_fields import case_from
 from toolkit.lab.case_files import load_cases, read_cases
-from toolkit.lab.cases import Case, case_from, for_tools
+from toolkit.lab.cases import Case, for_tools
 from toolkit.tools.builtin import builtin_tools
 
 CLEAN = [Case("北京，明天会下雨吗？", "weather"), Case("Hi, you; there", "none"), Case("007", "a|b")]
@@ -47,6 +49,21 @@ def test_a_workbook_gives_the_cases_of_each_sheet_that_has_some():
     assert read_cases(file.getvalue(), "cases.xlsx") == CLEAN
 
 
+def test_merged_labels_are_filled():
+    cases = load_cases(str(Path(__file__).with_name("cases_merged.xlsx")))
+    assert "none" not in {case.expected for case in cases}
+
+
+def test_what_is_not_used_is_named():
+    book, file, notes = Workbook(), io.BytesIO(), []
+    for row in (["prompt", "expected", "expected_args", "notes"], ["hi", "a", '{"x": 1}', "mine"]):
+        book.active.append(row)
+    book.create_sheet("More").append(["ask", "label"])
+    book.save(file)
+    assert read_cases(file.getvalue(), "c.xlsx", notes.append) == [Case("hi", "a", {"x": 1})]
+    assert [note.split("“")[1].split("”")[0] for note in notes] == ["notes", "More"]
+
+
 def test_yaml_keeps_text_as_written():
     text = (
         "- {prompt: no, expected: }\n- {prompt: '007', expected: [a, b], arguments: {day: 2027-01-02, n: 2}}"
@@ -71,6 +88,10 @@ def test_yaml_keeps_text_as_written():
         ("c.csv", f"prompt,expected\n{'x' * 20_001},a\n", "limit"),
         ("c.jsonl", '{"prompt": "a", "expected": ""}\n{"prompt": ', "Row 2"),
         ("c.jsonl", '{"prompt": "a", "expcted": "b"}', "Row 1"),
+        ("c.csv", "prompt,expected,argumnets\nhi,a,{}\n", "misspelling of “arguments”"),
+        ("c.csv", "prompt,expected,expected_output\nhi,a,x\n", "misspelling"),
+        ("c.jsonl", '{"prompt": "a", "expected": "b", "forbiden": "c"}', "misspelling of “forbidden”"),
+        ("c.yaml", "system: Be brief\ncases: [{prompt: a, expected: b}]", "each case"),
         ("c.json", "[" * 100_000, "nested"),
         ("c.yaml", "- prompt: a\n  expected: b\n  prompt: c\n  expected: d\n", "dash"),
         ("c.yaml", "- prompt: [a\n", "c.yaml"),
@@ -92,9 +113,8 @@ def test_an_unknown_name_gets_its_row_and_the_nearest_name():
 
 PROMPTS = st.text("ab0 ,;|\t\n\"'=+-@#:{[天气\\", min_size=1, max_size=12).filter(str.strip)
 ARGUMENTS = st.none() | st.dictionaries(st.sampled_from("xy"), st.integers(0, 9) | PROMPTS, max_size=2)
-CASES = st.builds(
-    case_from, st.just(1), PROMPTS, st.sampled_from(["a", "a+b", "a|none"]), ARGUMENTS, st.booleans()
-)
+FIELDS = {"prompt": PROMPTS, "expected": st.sampled_from(["a", "a+b", "a|none"]), "arguments": ARGUMENTS}
+CASES = st.builds(case_from, st.just(1), st.fixed_dictionaries({**FIELDS, "model_labelled": st.booleans()}))
 
 
 @pytest.mark.parametrize("suffix", WRITERS)

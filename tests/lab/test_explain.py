@@ -6,7 +6,7 @@ from tests.lab.lab_kit import setup_with, toolset
 from toolkit.agent.setup import Setup
 from toolkit.lab.explain import Explainer
 from toolkit.lab.phrases import MAX_PHRASES, phrases
-from toolkit.lab.router import Router
+from toolkit.lab.runner import Runner
 from toolkit.models.base import ModelError
 from toolkit.models.word_match import WordMatch
 
@@ -24,7 +24,7 @@ def test_sampling_finds_a_planted_phrase_through_noise(description, planted, pro
         return ["look"] if rng.random() < (0.9 if planted in tools["look"].description else 0.1) else []
 
     setup = setup_with(rule, toolset(look=description, other="Sends mail."))
-    explainer = Explainer(setup, Router(concurrency=1), prompt)
+    explainer = Explainer(setup, Runner(concurrency=1), prompt)
     odds = explainer.odds()
     assert (odds.method, odds.samples, odds.likeliest_tool) == ("sampled", 20, "look")
     assert sum(share for _, share in odds.ranked) == pytest.approx(1)
@@ -36,7 +36,7 @@ def test_sampling_finds_a_planted_phrase_through_noise(description, planted, pro
 @pytest.mark.parametrize(("description", "planted", "prompt"), PLANTED)
 def test_scores_find_a_planted_phrase(description, planted, prompt):
     explainer = Explainer(
-        Setup(WordMatch(), toolset(look=description, other="Sends mail.")), Router(), prompt
+        Setup(WordMatch(), toolset(look=description, other="Sends mail.")), Runner(), prompt
     )
     assert planted in max(explainer.heat_map("look", explainer.odds()), key=lambda phrase: phrase.effect).text
 
@@ -46,7 +46,7 @@ def test_failed_samples_are_not_counted_as_no_tool():
         raise ModelError("boom")
 
     with pytest.raises(ModelError, match="boom"):
-        Explainer(setup_with(fail, toolset(a="A.")), Router(), "p").odds()
+        Explainer(setup_with(fail, toolset(a="A.")), Runner(), "p").odds()
 
 
 @pytest.mark.parametrize(

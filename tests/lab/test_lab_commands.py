@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.lab.lab_kit import overlap_script, topical_cases, write_tools
-from tests.scripted import Scripted, calls, error
+from tests.scripted import Scripted, call, calls, chunk, error, raw
 from toolkit.cli import main
 from toolkit.lab.case_export import WRITERS
 from toolkit.lab.case_files import load_cases, read_cases
@@ -54,7 +54,8 @@ def test_eval_reports_each_case_in_order_and_reuses_replies(toolglass, server):
         [],
         [],
     ]
-    assert toolglass("eval cases.csv --tools good.json") == (0, found)
+    again = toolglass("eval cases.csv --tools good.json")[1]
+    assert (again["cases"], found["metrics"]["cached"], again["metrics"]["cached"]) == (found["cases"], 0, 31)
     assert len(server.requests) == 31
     toolglass("eval cases.csv --tools good.json --no-cache")
     assert len(server.requests) == 62
@@ -87,6 +88,78 @@ def test_gates(toolglass, options, status, verdict):
     assert "Confusion matrix" in Path("r.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("gate", ["--min-accuracy 0.9", "--against good.json"])
+@pytest.mark.parametrize("now", [error(401), "I would rather not."])
+def test_a_gate_never_passes_on_stored_replies(toolglass, server, gate, now):
+    command = f"eval cases.csv --tools good.json {gate}"
+    assert toolglass(command)[0] == 0
+    server.script = [now]
+    assert toolglass(command)[0] == 1
+
+
+@pytest.mark.parametrize("finish", ["length", "content_filter", "error", None])
+def test_a_cut_reply_is_a_failed_request_and_is_not_cached(toolglass, server, finish):
+    server.script = [raw([chunk({"content": "Let me"}), chunk(finish=finish)], end="close")]
+    write_cases([Case("hello"), Case("rain", "sky > kitchen")])
+    status, found = toolglass("eval cases.csv --tools good.json")
+    assert (status, found["errors"], found["accuracy"]) == (1, 2, None)
+    assert toolglass("explain hello --tools good.json --samples 2")[0] == 1
+    server.script = overlap_script
+    assert toolglass("eval cases.csv --tools good.json")[1]["metrics"]["cached"] == 0
+
+
+def test_a_broken_description_fails_ci_at_its_step(toolglass, server):
+    def script(body):
+        if body["messages"][-1]["role"] == "user":
+            return call("kitchen")
+        return call("sky") if "Rain" in json.dumps(body["tools"]) else "Enjoy."
+
+    server.script = script
+    write_cases([Case("picnic", "kitchen > sky", results={"kitchen": "soup"})])
+    Path("system.txt").write_text("Plan picnics.")
+    options = "--tools poor.json --system system.txt"
+    status, found = toolglass(
+        f"eval cases.csv {options} --against good.json --max-broken 0 --junit r.xml --html r.html"
+    )
+    assert (status, found["cases"][0]["step"], found["system_prompt"]) == (1, 2, "Plan picnics.")
+    assert server.requests[0]["messages"][0] == {"role": "system", "content": "Plan picnics."}
+    for report in ("r.xml", "r.html"):
+        assert "✗ 2. answer: Enjoy." in Path(report).read_text(encoding="utf-8")
+    status, found = toolglass(f"explain picnic {options} --cases cases.csv --samples 2")
+    assert (status, found["step"], found["no_tool"]) == (0, 2, 1)
+
+
+def test_a_breaking_change_is_named_before_any_request(server, capsys):
+    write_tools("less.json", sky="Rain and snow.")
+    assert main(["eval", "cases.csv", "--tools", "less.json", "--against", "good.json", "--dry-run"]) == 0
+    assert "the tool kitchen was removed" in capsys.readouterr().err
+    assert not server.requests
+
+
+def test_each_model_of_a_grid_has_its_own_endpoint_key_and_price(toolglass, server, monkeypatch):
+    monkeypatch.setenv("SECOND_KEY", "sk-second-0123456789")
+    with Scripted([call("sky", usage=(100, 10))]) as other:
+        write_cases(
+            [Case(case.prompt, case.expected, {"x": {"$absent": True}}) for case in topical_cases(TOPICS)]
+        )
+        second = f"--model b --base-url {other.url} --api-key-env SECOND_KEY --price 1,10"
+        status, found = toolglass(
+            f"eval cases.csv --tools good.json --model a --base-url {server.url} {second} --html r.html"
+        )
+    assert [(run["model"], run["correct"], run.get("verdict")) for run in found["runs"]] == [
+        ("a", 30, None),
+        ("b", 15, "worse"),
+    ]
+    assert (status, found["runs"][0]["cost"], found["runs"][1]["cost"]) == (
+        0,
+        None,
+        pytest.approx(30 * 200 / 1e6),
+    )
+    assert {headers["authorization"] for headers in other.headers} == {"Bearer sk-second-0123456789"}
+    assert "sk-second" not in json.dumps(server.headers)
+    assert "Worse (+0 −15)" in Path("r.html").read_text(encoding="utf-8")
+
+
 def test_one_broken_case_fails_on_a_deterministic_model_only(toolglass):
     write_cases([Case("rain", "sky"), Case("soup", "kitchen")])
     command = "eval cases.csv --tools poor.json --against good.json"
@@ -117,6 +190,11 @@ def test_several_calls_are_read_to_the_end(toolglass, server):
         ("eval cases.csv --tools good.json --max-broken 1", "--against"),
         ("tune cases.csv --tools good.json --out ./cases.csv", "overwritten"),
         ("tune cases.csv --tools good.json --out nowhere/out.json", "folder"),
+        (
+            "eval cases.csv --tools good.json --base-url http://a/v1 --base-url http://b/v1",
+            "unclear which model",
+        ),
+        ("explain rain --tools good.json --step 2", "--cases"),
         ("explain rain --tools good.json --tool skye", "sky, kitchen"),
     ],
 )
@@ -161,6 +239,8 @@ def test_each_command_speaks_plain_text(server, capsys):
         "Missed call: expected sky, got no tool",
         "Worse: 100.0%",
         "Sampled from 3",
+        "Replies from the cache: 0 of 31",
+        "measure only the first choice",
         "nothing to learn",
     ):
         assert words in printed

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.verdict_simulation import alike, verdicts
 from toolkit.lab.cases import Case
 from toolkit.lab.comparison import Comparison, size_warning
-from toolkit.lab.scoring import Result
+from toolkit.lab.results import Result
 from toolkit.lab.statistics import interval, p_value, verdict
 
 

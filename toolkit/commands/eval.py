@@ -1,32 +1,53 @@
 """`toolglass eval`: run a suite, compare it with a baseline, and fail where CI should."""
 
+import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import count
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from toolkit.agent.setup import Setup
-from toolkit.commands import lab_options, options
+from toolkit.commands import lab_options, model_grid, options
 from toolkit.commands.options import whole_number
 from toolkit.commands.terminal import ProgressLines, show, show_json, tell
 from toolkit.i18n import InputError, t
 from toolkit.lab import sentences
+from toolkit.lab.breaking import breaking_changes
 from toolkit.lab.case_export import writer_for
 from toolkit.lab.case_files import load_cases
 from toolkit.lab.cases import MAX_CASES, Case, for_tools
 from toolkit.lab.comparison import size_warning
 from toolkit.lab.gates import missed_gates
-from toolkit.lab.reports import Report
-from toolkit.lab.router import Cost, Router
-from toolkit.lab.scoring import Result
-from toolkit.lab.suite import MAX_REPEATS, SHUFFLED_REPEATS, Run, Suite
-from toolkit.lab.writing import draft_cases, draft_cost
+from toolkit.lab.grid import Price
+from toolkit.lab.html_report import html_report
+from toolkit.lab.junit import junit_report
+from toolkit.lab.reports import Report, json_report
+from toolkit.lab.run import Run
+from toolkit.lab.runner import Estimate, Runner
+from toolkit.lab.suite import MAX_REPEATS, SHUFFLED_REPEATS, Suite
+from toolkit.lab.text_report import text_report
+from toolkit.lab.writing import draft_cases, draft_estimate
 from toolkit.store.database import OWNER, Database
 from toolkit.store.runs import RunStore
-from toolkit.tools.words import one_line
 
-_CASES_LISTED = 25
+
+@dataclass(frozen=True)
+class _Side:
+    setup: Setup
+    runner: Runner
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """What is measured for one `--model`."""
+
+    tested: _Side
+    baseline: _Side | None
+    price: Price | None
+
+    @property
+    def sides(self) -> list[_Side]:
+        return [side for side in (self.baseline, self.tested) if side]
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -42,47 +63,34 @@ def configure(parser: ArgumentParser) -> None:
     add("--html", metavar="FILE", help=t("lab.cli.html"))
     add("--dry-run", action="store_true", help=t("lab.cli.dry_run"))
     add("--draft", metavar="FILE", help=t("lab.cli.draft"))
+    model_grid.add_options(parser)
     lab_options.add_lab_options(parser)
 
 
 def run(args: Namespace) -> int:
     _check(args)
-    cases = load_cases(args.cases)
-    setup = lab_options.chosen_setup(args)
-    baseline = _baseline(args, setup)
-    setups = [baseline, setup] if baseline else [setup]
-    cases = for_tools(cases, {name for each in setups for name in each.tools.names})
+    cases, database = load_cases(args.cases, tell), Database()
+    trials = _trials(args, lab_options.chosen_runner(args, database))
+    first, sides = trials[0], [side for trial in trials for side in trial.sides]
+    cases = for_tools(cases, {name for side in first.sides for name in side.setup.tools.names})
     suite = Suite(cases, args.repeats or (SHUFFLED_REPEATS if args.shuffle else 1), args.shuffle)
-    database = Database()
-    router = lab_options.chosen_router(args, database)
 
-    if baseline:
+    if first.baseline:
+        for change in breaking_changes(*([tool.definition for tool in s.setup.tools] for s in first.sides)):
+            tell(change)
         lab_options.warn(size_warning(cases))
-    if args.dry_run or any(each.model.paid for each in setups):
-        cost = draft_cost(setup.tools) if args.draft else sum((suite.cost(s, router) for s in setups), Cost())
+    if paid := [side for side in sides if args.dry_run or side.setup.model.paid]:
+        estimates = (
+            draft_estimate(s.setup.tools) if args.draft else suite.estimate(s.setup, s.runner) for s in paid
+        )
+        sent = sum(estimates, Estimate())
         if args.dry_run:
-            show_json(vars(cost)) if args.json else show(sentences.cost(cost))
+            show_json(vars(sent)) if args.json else show(sentences.estimate(sent))
             return 0
-        lab_options.warn(sentences.cost(cost) if cost.requests else "")
+        lab_options.warn(sentences.estimate(sent) if sent.requests else "")
     if args.draft:
-        return _draft(args, setup, cases, router)
-
-    runs = RunStore(database, OWNER)
-    before = _measure(suite, baseline, router, runs, t("lab.cli.baseline")) if baseline else None
-    after = _measure(suite, setup, router, runs, t("lab.cli.running"))
-    # On a model with no noise, a case that broke did so because of the change.
-    is_exact = all(each.model.deterministic for each in setups)
-    max_broken = 0 if args.max_broken is None and is_exact else args.max_broken
-    report = Report(after, before, missed_gates(after, before, args.min_accuracy, max_broken))
-    show_json(report.json()) if args.json else _print(report)
-    for path, render in ((args.junit, report.junit), (args.html, report.html)):
-        if path:
-            Path(path).write_text(render(), encoding="utf-8")
-    if failed := [r for each in (after, before) if each for r in each.results if r.error]:
-        tell(failed[0].error)
-    for gate in report.missed_gates:
-        tell(f"✗ {gate}")
-    return 1 if report.missed_gates else 0
+        return _draft(args, first.tested, cases)
+    return _publish(args, [_report(args, suite, trial, RunStore(database, OWNER)) for trial in trials])
 
 
 def _share(value: str) -> float:
@@ -99,25 +107,45 @@ def _check(args: Namespace) -> None:
         raise InputError(t("lab.cli.needs_baseline"))
     if args.shuffle and args.repeats == 1:
         raise InputError(t("lab.cli.needs_repeats"))
-    lab_options.check_outputs([args.junit, args.html, args.draft], [args.cases, *args.tools, *args.against])
+    if args.draft and (args.against or args.against_model or len(model_grid.each_model(args)) > 1):
+        raise InputError(t("lab.cli.draft_alone"))
+    lab_options.check_outputs([args.junit, args.html, args.draft], [*lab_options.inputs(args), *args.against])
     if args.draft and Path(args.draft).exists():
         raise InputError(t("lab.cli.exists", path=args.draft))
 
 
-def _baseline(args: Namespace, setup: Setup) -> Setup | None:
-    if not (args.against or args.against_model):
-        return None
-    other = Namespace(**{**vars(args), "tools": args.against, "model": args.against_model})
-    tools = options.source_tools(other) if args.against else setup.tools
-    return replace(
-        setup, tools=tools, model=options.chosen_model(other) if args.against_model else setup.model
+def _trials(args: Namespace, runner: Runner) -> list[_Trial]:
+    models = [(own, options.chosen_model(own)) for own in model_grid.each_model(args)]
+    tools, system_prompt = options.chosen_tools(args), options.system_prompt(args)
+    old_tools = (
+        options.source_tools(Namespace(**vars(args) | {"tools": args.against})) if args.against else tools
     )
+    has_baseline = bool(args.against or args.against_model)
+    # A gate vouches for the endpoint as it is now, which stored replies cannot do.
+    gated = replace(runner, since=time.time()) if has_baseline or args.min_accuracy is not None else runner
+    trials = []
+    for own, model in models:
+        setup, old_model = Setup(model, tools, system_prompt), model
+        if args.against_model:
+            old_model = options.chosen_model(Namespace(**vars(own) | {"model": args.against_model}))
+        baseline = _Side(replace(setup, model=old_model, tools=old_tools), runner) if has_baseline else None
+        trials.append(_Trial(_Side(setup, runner if model.deterministic else gated), baseline, own.price))
+    return trials
 
 
-def _measure(suite: Suite, setup: Setup, router: Router, runs: RunStore, stage: str) -> Run:
-    lines, done = ProgressLines(), count(1)
+def _report(args: Namespace, suite: Suite, trial: _Trial, runs: RunStore) -> Report:
+    before = _measure(suite, trial.baseline, runs, "lab.cli.baseline") if trial.baseline else None
+    after = _measure(suite, trial.tested, runs, "lab.cli.running")
+    # On a model with no noise, a case that broke did so because of the change.
+    is_exact = all(side.setup.model.deterministic for side in trial.sides)
+    max_broken = 0 if args.max_broken is None and is_exact else args.max_broken
+    return Report(after, before, missed_gates(after, before, args.min_accuracy, max_broken), trial.price)
+
+
+def _measure(suite: Suite, side: _Side, runs: RunStore, stage_key: str) -> Run:
+    lines, stage = ProgressLines(), t(stage_key, model=side.setup.model.name)
     try:
-        finished = suite.run(setup, router, lambda _: lines.tell(stage, next(done) / len(suite.cases)))
+        finished = suite.run(side.setup, side.runner, lambda _, done, total: lines.tell(stage, done / total))
     except KeyboardInterrupt:
         tell(t("lab.cli.interrupted"))
         raise
@@ -125,47 +153,33 @@ def _measure(suite: Suite, setup: Setup, router: Router, runs: RunStore, stage: 
     return finished
 
 
-def _draft(args: Namespace, setup: Setup, cases: list[Case], router: Router) -> int:
-    write, lines = writer_for(args.draft), ProgressLines()
-    drafts = draft_cases(
-        setup.model,
-        setup.tools,
-        cases,
-        router,
-        lambda done, total: lines.tell(t("lab.cli.drafting"), done / total),
-    )
-    Path(args.draft).write_bytes(write([*cases, *drafts]))
-    tell(t("lab.cli.drafted", path=args.draft, count=len(drafts)))
-    if args.json:
-        show_json({"out": args.draft, "drafted": len(drafts)})
-    return 0
+def _publish(args: Namespace, reports: Sequence[Report]) -> int:
+    show_json(json_report(reports)) if args.json else show(text_report(reports))
+    for path, render in ((args.junit, junit_report), (args.html, html_report)):
+        if path:
+            Path(path).write_text(render(reports), encoding="utf-8")
+    for report in reports:
+        lead = f"{report.run.model}: " if len(reports) > 1 else ""
+        if failed := [r for each in (report.run, report.baseline) if each for r in each.results if r.error]:
+            tell(lead + failed[0].error)
+        for gate in report.missed_gates.values():
+            tell(f"✗ {lead}{gate}")
+    return 1 if any(report.missed_gates for report in reports) else 0
 
 
-def _print(report: Report) -> None:
-    summary = report.run.summary
-    _list([result for result in summary.results if not result.is_correct])
-    if summary.tools:
-        show(f"{t('lab.columns.precision'):>9} {t('lab.columns.recall'):>7}  {t('lab.columns.tool')}")
-        for tool in summary.tools:
-            show(f"{sentences.percent(tool.precision):>9} {sentences.percent(tool.recall):>7}  {tool.name}")
-        show()
-    for line in (sentences.provenance(report.run), sentences.accuracy(summary), *sentences.details(summary)):
-        show(line)
-    if report.baseline and report.comparison:
-        show(f"\n{t('lab.report.against')}: {sentences.provenance(report.baseline)}")
-        for kind, changes in (("fixed", report.comparison.fixed), ("broken", report.comparison.broken)):
-            if changes:
-                show(f"{t(f'lab.compare.{kind}')}:")
-                _list([change.after for change in changes])
-        show(sentences.verdict(report.comparison))
+def _draft(args: Namespace, side: _Side, cases: list[Case]) -> int:
+    write, lines, drafts = writer_for(args.draft), ProgressLines(), list[Case]()
 
+    def on_drafts(so_far: list[Case], done: int, total: int) -> None:
+        drafts[:] = so_far
+        lines.tell(t("lab.cli.drafting"), done / total)
 
-def _list(results: Sequence[Result]) -> None:
-    for result in results[:_CASES_LISTED]:
-        show(f"{'✓' if result.is_correct else '✗'} {one_line(result.case.prompt)}")
-        if not result.is_correct:
-            show(f"    {one_line(sentences.mistake(result), 300)}")
-    if len(results) > _CASES_LISTED:
-        show(t("lab.cli.more", count=len(results) - _CASES_LISTED))
-    if results:
-        show()
+    try:
+        draft_cases(side.setup.model, side.setup.tools, cases, side.runner, on_drafts)
+    finally:
+        if drafts:
+            Path(args.draft).write_bytes(write([*cases, *drafts]))
+        tell(t("lab.cli.drafted", path=args.draft, count=len(drafts)) if drafts else t("lab.write.no_drafts"))
+        if args.json:
+            show_json({"out": args.draft if drafts else None, "drafted": len(drafts)})
+    return 0 if drafts else 1

@@ -10,12 +10,11 @@ from toolkit.agent.setup import Setup
 from toolkit.commands import options
 from toolkit.commands.terminal import ProgressLines, show_json, tell
 from toolkit.i18n import InputError, t
-from toolkit.lab.router import Router, preparation
-from toolkit.models.base import Model, ModelError
-from toolkit.models.events import Progress
+from toolkit.lab.runner import Runner
+from toolkit.models.base import ModelError
+from toolkit.models.events import Notice, Progress
 from toolkit.store.database import OWNER, Database
-from toolkit.store.routes import RouteStore
-from toolkit.tools.stop import Stop
+from toolkit.store.samples import SampleStore
 from toolkit.tools.tool import JsonObject
 
 MAX_CONCURRENCY = 256
@@ -23,7 +22,8 @@ MAX_CONCURRENCY = 256
 
 def add_lab_options(parser: ArgumentParser) -> None:
     options.add_tool_options(parser)
-    options.add_model_options(parser)
+    options.add_file_option(parser)
+    options.add_system_option(parser)
     at_once = options.whole_number(1, MAX_CONCURRENCY)
     parser.add_argument("--concurrency", type=at_once, metavar="N", help=t("lab.cli.concurrency"))
     parser.add_argument("--no-cache", action="store_true", help=t("lab.cli.no_cache"))
@@ -31,18 +31,23 @@ def add_lab_options(parser: ArgumentParser) -> None:
 
 
 def chosen_setup(args: Namespace) -> Setup:
-    return Setup(options.chosen_model(args), options.chosen_tools(args))
+    return Setup(options.chosen_model(args), options.chosen_tools(args), options.system_prompt(args))
 
 
-def chosen_router(args: Namespace, database: Database) -> Router:
-    stop, lines = Stop(), ProgressLines()
+def chosen_runner(args: Namespace, database: Database) -> Runner:
+    lines = ProgressLines()
 
-    def prepare(model: Model) -> None:
-        for event in preparation(model, stop):
+    def on_preparing(event: Progress | Notice | None) -> None:
+        if event:
             lines.tell(event.message, event.fraction if isinstance(event, Progress) else None)
 
     since = time.time() if args.no_cache else 0.0
-    return Router(RouteStore(database, OWNER), stop, args.concurrency, since, prepare)
+    cache = SampleStore(database, OWNER)
+    return Runner(cache, concurrency=args.concurrency, since=since, on_preparing=on_preparing)
+
+
+def inputs(args: Namespace) -> list[str]:
+    return [args.cases, *args.tools, *args.files, *([str(args.system)] if args.system else [])]
 
 
 def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str]) -> None:

@@ -11,7 +11,7 @@ from toolkit.lab import sentences
 from toolkit.lab.case_files import load_cases
 from toolkit.lab.cases import for_tools
 from toolkit.lab.comparison import size_warning
-from toolkit.lab.tune import DEFAULT_BUDGET, MAX_BUDGET, Proposal, Tuner, Tuning, split, with_descriptions
+from toolkit.lab.tune import DEFAULT_BUDGET, MAX_BUDGET, Proposal, Tuner, Tuning, split, tunable
 from toolkit.lab.writing import can_write, default_writer
 from toolkit.models.base import Model
 from toolkit.store.database import Database
@@ -35,25 +35,28 @@ def configure(parser: ArgumentParser) -> None:
     add("--writer-base-url", metavar="URL", help=t("lab.cli.writer_base_url"))
     add("--writer-api-key-env", metavar="NAME", help=t("lab.cli.writer_api_key_env"))
     add("--review", action="store_true", help=t("lab.cli.review"))
+    options.add_model_options(parser)
     lab_options.add_lab_options(parser)
 
 
 def run(args: Namespace) -> int:
     if args.review and not sys.stdin.isatty():
         raise InputError(t("lab.cli.needs_terminal"))
-    lab_options.check_outputs([args.out], [args.cases, *args.tools])
-    cases = load_cases(args.cases)
+    lab_options.check_outputs([args.out], lab_options.inputs(args))
+    cases = load_cases(args.cases, tell)
     setup = lab_options.chosen_setup(args)
     cases = for_tools(cases, setup.tools.names)
-    training, held_out = split(cases)
+    if beyond_reach := len(cases) - len(tunable(cases)):
+        tell(t("lab.run.own_tools", count=beyond_reach))
+    training, held_out = split(tunable(cases))
     lines, writer = ProgressLines(), _writer(args, setup.model)
-    router = lab_options.chosen_router(args, Database())
-    tuner = Tuner(setup, router, writer, args.budget, lambda step: lines.tell(step.message, step.fraction))
+    runner = lab_options.chosen_runner(args, Database())
+    tuner = Tuner(setup, runner, writer, args.budget, lambda step: lines.tell(step.message, step.fraction))
 
     tell(t("lab.tune.plan", training=len(training), held_out=len(held_out), budget=args.budget))
     lab_options.warn(size_warning(held_out))
     if tuner.is_paid:
-        tell(sentences.cost(tuner.most_cost(cases), at_most=True))
+        tell(sentences.estimate(tuner.most_sent(cases), at_most=True))
     with lab_options.json_on_failure(args, {"before": None, "after": None, "verdict": "unclear"}):
         tuning = tuner.tune(cases)
         if args.review and tuning.proposals:
@@ -62,8 +65,8 @@ def run(args: Namespace) -> int:
                 tuning, [proposal.tool for proposal in tuning.proposals if _accepts(proposal)]
             )
 
-    kept = {proposal.tool: proposal.after for proposal in tuning.proposals if tuning.helped}
-    exported = export(with_descriptions(setup.tools, kept), "openai")
+    kept = {p.tool: p.after.beyond(setup.tools[p.tool]) for p in tuning.proposals if tuning.helped}
+    exported = export(setup.tools.edited(kept), "openai")
     Path(args.out).write_text(exported.text, encoding="utf-8")
     for line in exported.dropped:
         tell(line)
@@ -74,12 +77,12 @@ def run(args: Namespace) -> int:
     return 1 if tuning.errors else 0
 
 
-def _writer(args: Namespace, router_model: Model) -> Model | None:
+def _writer(args: Namespace, model: Model) -> Model | None:
     if not (args.writer or args.writer_base_url):
-        return default_writer(router_model)
+        return default_writer(model)
     changes = {"model": args.writer, "protocol": None}
     if args.writer_base_url or args.writer_api_key_env:
-        # The router's key belongs to the router's address, so it never goes to another.
+        # A key belongs to its own address, so it never goes to another.
         changes |= {"base_url": args.writer_base_url or args.base_url, "api_key_env": args.writer_api_key_env}
     writer = options.chosen_model(Namespace(**{**vars(args), **changes}))
     if not can_write(writer):
@@ -89,7 +92,11 @@ def _writer(args: Namespace, router_model: Model) -> Model | None:
 
 def _diff(proposal: Proposal) -> str:
     tokens = t("lab.tune.tokens", tokens=proposal.added_tokens)
-    return f"{proposal.tool} ({tokens})\n- {proposal.before}\n+ {proposal.after}\n"
+    lines = [f"{proposal.tool} ({tokens})"]
+    for parameter, old, new in proposal.changes:
+        lead = f"{parameter}: " if parameter else ""
+        lines += [f"- {lead}{old}", f"+ {lead}{new}"]
+    return "\n".join([*lines, ""])
 
 
 def _accepts(proposal: Proposal) -> bool:
@@ -102,6 +109,7 @@ def _print(tuning: Tuning) -> None:
         show(_diff(proposal))
     show(sentences.provenance(tuning.tuned))
     show(f"{t('lab.cli.on_unseen')} {sentences.verdict(tuning.comparison)}")
+    show(sentences.cache(tuning.metrics))
     show(tuning.conclusion)
 
 
@@ -115,12 +123,24 @@ def _json(tuning: Tuning) -> JsonObject:
         "fixed": len(comparison.fixed),
         "broken": len(comparison.broken),
         "errors": tuning.errors,
-        "training_cases": tuning.training_cases,
+        "training_cases": len(tuning.training[0].results),
+        "cached": tuning.metrics.cached,
+        "oldest": tuning.metrics.oldest,
         "held_out_cases": len(tuning.baseline.results),
         "candidates_tried": tuning.tried,
         "applied": tuning.helped,
         "conclusion": tuning.conclusion,
-        "changes": [{**vars(change), "added_tokens": change.added_tokens} for change in tuning.proposals],
+        "changes": list(map(_change_json, tuning.proposals)),
         "model": tuning.tuned.model,
         "protocol": tuning.tuned.protocol,
+    }
+
+
+def _change_json(proposal: Proposal) -> JsonObject:
+    return {
+        "tool": proposal.tool,
+        "before": proposal.before.description,
+        "after": proposal.after.description,
+        "parameters": {name: {"before": old, "after": new} for name, old, new in proposal.changes if name},
+        "added_tokens": proposal.added_tokens,
     }

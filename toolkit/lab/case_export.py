@@ -6,12 +6,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from toolkit.i18n import InputError, t
-from toolkit.lab.cases import Case
-from toolkit.lab.reports import xml_safe
+from toolkit.lab.case_fields import cells_of
+from toolkit.lab.cases import BASIC_FIELDS, FIELDS, Case
+from toolkit.lab.junit import xml_safe
 from toolkit.lab.spreadsheet import csv_bytes
-from toolkit.tools.tool import JsonObject, to_json
+from toolkit.tools.tool import to_json
 
-_HEADER = ["prompt", "expected", "arguments", "model_labelled"]
+_EXCEL_CELL_CHARACTERS = 32_767
 
 
 def writer_for(name: str) -> Callable[[Sequence[Case]], bytes]:
@@ -23,16 +24,19 @@ def writer_for(name: str) -> Callable[[Sequence[Case]], bytes]:
 
 
 def _csv(cases: Sequence[Case]) -> bytes:
-    return csv_bytes(_HEADER, map(_cells, cases))
+    header, *rows = _table(cases)
+    return csv_bytes(header, rows)
 
 
 def _excel(cases: Sequence[Case]) -> bytes:
     from openpyxl import Workbook
 
+    if not fits_excel(cases):
+        raise InputError(t("lab.files.too_long_for_excel", limit=_EXCEL_CELL_CHARACTERS))
     book = Workbook()
     sheet = book.active
     sheet.title = "cases"
-    for row, cells in enumerate([_HEADER, *map(_cells, cases)], 1):
+    for row, cells in enumerate(_table(cases), 1):
         for column, text in enumerate(cells, 1):
             cell = sheet.cell(row, column, xml_safe(text))
             cell.data_type, cell.number_format = "s", "@"
@@ -44,7 +48,7 @@ def _excel(cases: Sequence[Case]) -> bytes:
 
 
 def _json_lines(cases: Sequence[Case]) -> bytes:
-    return "".join(f"{to_json(_record(case))}\n" for case in cases).encode()
+    return "".join(f"{to_json(case.record)}\n" for case in cases).encode()
 
 
 def _yaml(cases: Sequence[Case]) -> bytes:
@@ -53,18 +57,24 @@ def _yaml(cases: Sequence[Case]) -> bytes:
     class Dumper(yaml.CSafeDumper):
         """Quotes text such as 1e3 too, which newer YAML reads as a number."""
 
+        def ignore_aliases(self, data: object) -> bool:
+            return True
+
     Dumper.add_implicit_resolver("tag:yaml.org,2002:float", re.compile(r"[-+.\d]+[eE][-+]?\d+$"), None)
-    return yaml.dump(list(map(_record, cases)), Dumper=Dumper, allow_unicode=True, sort_keys=False).encode()
+    return yaml.dump(
+        [case.record for case in cases], Dumper=Dumper, allow_unicode=True, sort_keys=False
+    ).encode()
 
 
-def _cells(case: Case) -> list[str]:
-    arguments = to_json(case.arguments) if case.arguments else ""
-    return [case.prompt, case.expected, arguments, "yes" if case.model_labelled else ""]
+def fits_excel(cases: Sequence[Case]) -> bool:
+    return all(len(xml_safe(cell)) <= _EXCEL_CELL_CHARACTERS for row in _table(cases) for cell in row)
 
 
-def _record(case: Case) -> JsonObject:
-    values = (case.prompt, case.expected, case.arguments, case.model_labelled)
-    return {column: value for column, value in zip(_HEADER, values, strict=True) if value}
+def _table(cases: Sequence[Case]) -> list[list[str]]:
+    """The header and the rows."""
+    rows = list(map(cells_of, cases))
+    header = [name for name in FIELDS if name in BASIC_FIELDS or any(row[name] for row in rows)]
+    return [header, *([row[name] for name in header] for row in rows)]
 
 
 WRITERS = {"csv": _csv, "xlsx": _excel, "jsonl": _json_lines, "yaml": _yaml}

@@ -1,9 +1,10 @@
-"""A case: a prompt, and the tools that should serve it."""
+"""A case: a conversation, and the calls that should follow it."""
 
 import json
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from functools import cached_property
 
@@ -11,107 +12,146 @@ from toolkit.i18n import InputError, t
 from toolkit.tools.tool import JsonObject, fingerprint
 
 MAX_CASES = 100_000
-MAX_PROMPT_CHARACTERS = 20_000
 NO_TOOL = "none"
+ANY_CALLS = "*"
+THEN = re.compile("-?>|→")
 _NO_TOOL_SPELLINGS = {"", NO_TOOL, "no tool", "no_tool", "无", "无工具", "不调用", "不调用工具", "不用工具"}
 _PROBLEMS_SHOWN = 5
+
+# Tools that must all be called, in any order. An empty one is no tool.
+Option = tuple[str, ...]
+# The options of which one must be met before the next stage counts.
+Stage = tuple[Option, ...]
 
 
 @dataclass(frozen=True)
 class Case:
+    """Its fields are plain JSON. They are the keys of a file, the columns of the page and what is stored."""
+
     prompt: str
-    # A tool's name; `none` or nothing for no tool; `a+b` for both; `a|b` for either.
+    # A tool's name; `none` for no tool; `a+b` both; `a|b` either; `a > b` in order; `*` any calls.
     expected: str = NO_TOOL
     # What the call must contain. A list has an object for each of several calls.
     arguments: JsonObject | list[JsonObject] | None = None
     model_labelled: bool = False
+    # What each tool returns, by name.
+    results: JsonObject = field(default_factory=dict)
+    forbidden: list[str] = field(default_factory=list)
+    # Text that the final answer must contain.
+    answer: str = ""
+    # Earlier OpenAI chat messages.
+    history: list[JsonObject] = field(default_factory=list)
+    # These two replace the system prompt and the tools of the run.
+    system: str = ""
+    tools: list[JsonObject] = field(default_factory=list)
     # Where it stood in its file or table, for messages.
     row: int = field(default=0, compare=False)
 
+    @property
+    def record(self) -> JsonObject:
+        """The fields that are given."""
+        return {name: value for name in FIELDS if (value := getattr(self, name))}
+
     @cached_property
-    def options(self) -> tuple[tuple[str, ...], ...]:
-        """Each acceptable set of calls. An empty one is no tool."""
-        text = unicodedata.normalize("NFKC", self.expected)
-        options = ([name.strip() for name in option.split("+")] for option in text.split("|"))
-        return tuple(tuple(n for n in names if n.lower() not in _NO_TOOL_SPELLINGS) for names in options)
+    def stages(self) -> tuple[Stage, ...]:
+        return tuple(stage for stage in stages_of(self.expected) if stage != ((ANY_CALLS,),))
 
     @property
     def names(self) -> list[str]:
-        return [name for option in self.options for name in option]
+        return [name for stage in self.stages for option in stage for name in option]
 
     @property
     def wanted_arguments(self) -> list[JsonObject]:
         return self.arguments if isinstance(self.arguments, list) else [self.arguments or {}]
 
     @property
-    def first_call_decides(self) -> bool:
-        return all(len(option) <= 1 for option in self.options)
+    def most_calls(self) -> int:
+        return sum(max(map(len, stage)) for stage in self.stages)
+
+    @cached_property
+    def is_sequence(self) -> bool:
+        """Its calls may take several rounds. In any other case, the first reply must hold them."""
+        return ">" in self.expected or not self.stages
+
+    @property
+    def runs_to_the_end(self) -> bool:
+        return bool(self.forbidden or self.answer) or (self.is_sequence and self.stages[-1:] == (((),),))
+
+    @property
+    def is_task(self) -> bool:
+        return self.is_sequence or self.runs_to_the_end
+
+    @property
+    def is_choice(self) -> bool:
+        """The name of the first call is all that counts."""
+        return not (self.is_task or self.arguments) and self.most_calls <= 1
 
     @cached_property
     def key(self) -> str:
         """Equal for cases that ask and check the same."""
-        arguments = json.dumps(self.arguments, sort_keys=True)
-        return fingerprint([self.prompt, sorted(map(sorted, self.options)), arguments])
+        stages = [sorted(map(sorted, stage)) for stage in stages_of(self.expected)]
+        rest = {name: value for name, value in self.record.items() if name not in BASIC_FIELDS}
+        checks = [json.dumps(part, sort_keys=True) for part in (self.arguments, *rest.items())]
+        return fingerprint([self.prompt, *stages, *checks])
 
 
-def expectation(options: Iterable[Iterable[str]]) -> str:
-    """The text of `Case.expected` for these acceptable sets of calls."""
-    return "|".join("+".join(option) or NO_TOOL for option in options)
+FIELDS = tuple(each.name for each in fields(Case) if each.compare)
+BASIC_FIELDS = ("prompt", "expected", "arguments", "model_labelled")
+
+
+def stages_of(expected: str) -> list[Stage]:
+    def option(text: str) -> Option:
+        names = (name.strip() for name in text.split("+"))
+        return tuple(name for name in names if name.lower() not in _NO_TOOL_SPELLINGS)
+
+    stages = THEN.split(unicodedata.normalize("NFKC", expected))
+    return [tuple(map(option, stage.split("|"))) for stage in stages]
+
+
+def expectation(*stages: Iterable[Iterable[str]]) -> str:
+    """The text of `Case.expected` for these stages."""
+    return " > ".join("|".join("+".join(option) or NO_TOOL for option in stage) for stage in stages)
+
+
+def distinct(cases: Iterable[Case]) -> list[Case]:
+    """A case that is listed twice is no more evidence than one."""
+    return list({case.key: case for case in cases}.values())
 
 
 def suite_version(cases: Iterable[Case]) -> str:
-    return fingerprint(sorted(case.key for case in cases))
-
-
-def case_from(row: int, prompt: str, expected: str, arguments: object, model_labelled: bool = False) -> Case:
-    """A case from what the user typed or saved. Raises `InputError` with the row."""
-    # JSON can spell half of a surrogate pair, which cannot be saved or sent.
-    prompt = prompt.encode(errors="replace").decode().replace("\r\n", "\n").strip()
-    if not prompt:
-        raise InputError(t("lab.cases.no_prompt", row=row))
-    if len(prompt) > MAX_PROMPT_CHARACTERS:
-        raise InputError(t("lab.cases.long_prompt", row=row, limit=MAX_PROMPT_CHARACTERS))
-    if expected.strip() and not all(part.strip() for part in expected.replace("+", "|").split("|")):
-        raise InputError(t("lab.cases.dangling", row=row, expected=expected))
-    options = Case(prompt, expected).options
-    case = Case(prompt, expectation(options), _parsed_arguments(row, arguments), model_labelled, row)
-    if case.arguments and len(case.wanted_arguments) > max(map(len, options)):
-        raise InputError(t("lab.cases.spare_arguments", row=row))
-    return case
+    return fingerprint(sorted({case.key for case in cases}))
 
 
 def for_tools(cases: Sequence[Case], names: Collection[str]) -> list[Case]:
     """The cases with each name spelt as its tool is. Raises `InputError` for a name that is no tool."""
     if not cases:
         raise InputError(t("lab.cases.empty"))
-    spellings = {name.lower(): name for name in names} | {name: name for name in names}
-    problems: dict[str, int] = {}
-    checked = []
+    shared, problems, checked = _spellings(names), dict[str, str](), []
     for number, case in enumerate(cases, 1):
-        found = {name: spellings.get(name) or spellings.get(name.lower(), "") for name in case.names}
+        spellings = _spellings([tool["name"] for tool in case.tools]) if case.tools else shared
+        named = (*case.names, *case.forbidden, *case.results)
+        found = {name: spellings.get(name) or spellings.get(name.lower(), "") for name in named}
         for name in found:
-            if not found[name]:
-                problems.setdefault(name, case.row or number)
-        expected = expectation(map(found.__getitem__, option) for option in case.options)
-        checked.append(case if expected == case.expected else replace(case, expected=expected))
+            if not found[name] and name not in problems and len(problems) < _PROBLEMS_SHOWN:
+                [nearest] = get_close_matches(name, [*spellings.values(), NO_TOOL], n=1, cutoff=0)
+                problems[name] = t(
+                    "lab.cases.unknown_tool", row=case.row or number, name=name, nearest=nearest
+                )
+        checked.append(case if list(found) == list(found.values()) else _respelt(case, found))
     if problems:
-        shown = list(problems.items())[:_PROBLEMS_SHOWN]
-        raise InputError("\n".join(_unknown_name(name, row, names) for name, row in shown))
+        raise InputError("\n".join(problems.values()))
     return checked
 
 
-def _unknown_name(name: str, row: int, names: Collection[str]) -> str:
-    [nearest] = get_close_matches(name, [*names, NO_TOOL], n=1, cutoff=0)
-    return t("lab.cases.unknown_tool", row=row, name=name, nearest=nearest)
+def _spellings(names: Collection[str]) -> dict[str, str]:
+    return {name.lower(): name for name in names} | {name: name for name in names}
 
 
-def _parsed_arguments(row: int, value: object) -> JsonObject | list[JsonObject] | None:
-    if isinstance(value, str):
-        try:
-            value = json.loads(value) if value.strip() else None
-        except (ValueError, RecursionError) as error:
-            raise InputError(t("lab.cases.bad_arguments", row=row, error=error)) from error
-    is_several = isinstance(value, list) and all(isinstance(item, dict) for item in value)
-    if value is None or isinstance(value, dict) or is_several:
-        return value or None  # type: ignore[return-value]
-    raise InputError(t("lab.cases.bad_arguments", row=row, error=json.dumps(value, default=str)[:60]))
+def _respelt(case: Case, names: dict[str, str]) -> Case:
+    stages = [[[names.get(n, n) for n in option] for option in stage] for stage in stages_of(case.expected)]
+    return replace(
+        case,
+        expected=expectation(*stages),
+        forbidden=[names[name] for name in case.forbidden],
+        results={names[name]: result for name, result in case.results.items()},
+    )

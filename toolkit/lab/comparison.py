@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from toolkit.i18n import t
 from toolkit.lab import statistics
 from toolkit.lab.cases import Case
-from toolkit.lab.scoring import Result
+from toolkit.lab.results import Result
 
 
 @dataclass(frozen=True)
@@ -22,18 +22,26 @@ class Comparison:
     right_before: int
     fixed: list[Change]
     broken: list[Change]
+    # Cases in both runs whose request failed in either.
+    failed: int = 0
 
     @classmethod
     def of(cls, before: Iterable[Result], after: Iterable[Result]) -> "Comparison":
         """A case that is listed twice is no more evidence than one, so it counts once."""
-        old, new = ({r.case.key: r for r in side if r.outcome != "error"} for side in (before, after))
-        pairs = [Change(old[key], result) for key, result in new.items() if key in old]
+        old, new = ({result.case.key: result for result in side} for side in (before, after))
+        shared = [Change(old[key], result) for key, result in new.items() if key in old]
+        pairs = [pair for pair in shared if "error" not in (pair.before.outcome, pair.after.outcome)]
         return cls(
             paired=len(pairs),
             right_before=sum(pair.before.is_correct for pair in pairs),
             fixed=[pair for pair in pairs if pair.after.is_correct and not pair.before.is_correct],
             broken=[pair for pair in pairs if pair.before.is_correct and not pair.after.is_correct],
+            failed=len(shared) - len(pairs),
         )
+
+    @property
+    def has_figures(self) -> bool:
+        return statistics.has_figure(self.paired, self.failed)
 
     @property
     def gain(self) -> int:
@@ -53,7 +61,7 @@ class Comparison:
 
     @property
     def verdict(self) -> statistics.Verdict:
-        return statistics.verdict(len(self.fixed), len(self.broken))
+        return statistics.verdict(len(self.fixed), len(self.broken)) if self.has_figures else "unclear"
 
 
 def size_warning(cases: Sequence[Case]) -> str:

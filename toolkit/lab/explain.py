@@ -1,14 +1,22 @@
 """Why a prompt goes where it does: each choice's probability, and the phrases that move it."""
 
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+from toolkit.agent.events import Asked, Event, RoundBegun
 from toolkit.agent.setup import Setup
+from toolkit.agent.turn import Turn
+from toolkit.i18n import InputError, t
+from toolkit.lab.attempt import setup_for
+from toolkit.lab.cases import Case
+from toolkit.lab.messages import turns_of
 from toolkit.lab.phrases import phrases
-from toolkit.lab.router import Answer, Cost, Question, Router
-from toolkit.lab.statistics import interval
-from toolkit.models.base import ModelError, Route
+from toolkit.lab.results import Metrics
+from toolkit.lab.runner import Detail, Estimate, Runner, Sample, Sampler
+from toolkit.lab.statistics import has_figure, interval
+from toolkit.models.base import ModelError, Request
 from toolkit.models.events import Routed
 from toolkit.tools.toolset import Edit
 
@@ -28,6 +36,7 @@ class Odds:
     failed: int = 0
     # Tools that the shortlist did not offer.
     lost: tuple[str, ...] = ()
+    metrics: Metrics = field(default_factory=Metrics)
 
     @property
     def method(self) -> str:
@@ -53,63 +62,92 @@ class Phrase:
     # The tool's probability with the phrase, less that without it.
     effect: float
     # Sampling alone may explain the effect: the two intervals overlap.
-    within_noise: bool = False
+    within_noise: bool
+    # The odds without the phrase.
+    without: Odds
 
 
 @dataclass(frozen=True)
 class Explainer:
     setup: Setup
-    router: Router
+    runner: Runner
     prompt: str
     samples: int = DEFAULT_SAMPLES
+    # For a step of a case: the case, and its turn up to that step.
+    case: Case | None = None
+    events: Sequence[Event] = ()
+
+    @classmethod
+    def at_step(
+        cls, setup: Setup, runner: Runner, samples: int, case: Case, events: Sequence[Event], step: int
+    ) -> "Explainer":
+        """`events` are those of an attempt at the case. Steps count from 1."""
+        starts = [at for at, event in enumerate(events) if isinstance(event, RoundBegun)] or [0]
+        if step > len(starts):
+            raise InputError(t("lab.explain.no_such_step", step=step, steps=len(starts)))
+        return cls(setup, runner, case.prompt, samples, case, events[: starts[step - 1]])
+
+    @cached_property
+    def own_setup(self) -> Setup:
+        return setup_for(self.case, self.setup) if self.case else self.setup
+
+    @property
+    def step(self) -> int:
+        return 1 + sum(isinstance(event, RoundBegun) for event in self.events)
 
     def odds(self) -> Odds:
-        """Raises `ModelError` if no request gets a reply."""
-        model, request = self.setup.model, self.setup.first_request(self.prompt)
-        answers = self._ask(range(1))
-        [first] = answers
-        every_tool = dict.fromkeys(self.setup.tools.names, 0.0)
+        """Raises `ModelError` if most requests fail."""
+        model, request = self.setup.model, self._request()
+        sampler, samples, failures = Sampler(self.runner, model), list[Sample](), list[ModelError]()
+
+        def ask(repeat: int) -> None:
+            try:
+                samples.append(sampler.sample(request, Detail.FIRST_NAME, repeat))
+            except ModelError as error:
+                failures.append(error)
+
+        ask(0)
+        scores = samples[0].scores if samples else None
+        if not (scores or model.deterministic):
+            self.runner.each(model, self.samples - 1, lambda position: ask(position + 1))
+        if not has_figure(len(samples), len(failures)):
+            total = len(samples) + len(failures)
+            raise ModelError(t("lab.run.most_failed", count=len(failures), total=total, error=failures[0]))
+        every_tool = dict.fromkeys(self.own_setup.tools.names, 0.0)
         lost = tuple(name for name in every_tool if name not in request.tools)
-        if isinstance(first, Route) and first.scores:
-            scores = replace(first.scores, probabilities=every_tool | first.scores.probabilities)
-            return Odds(model.name, model.protocol, scores, lost=lost)
-        if not model.deterministic:
-            answers += self._ask(range(1, self.samples))
-        routes = [answer for answer in answers if isinstance(answer, Route)]
-        if not routes:
-            assert isinstance(first, ModelError)
-            raise first
-        counts = Counter(route.calls[0].name for route in routes if route.calls)
-        shares = every_tool | {name: count / len(routes) for name, count in counts.items()}
-        no_tool = (len(routes) - counts.total()) / len(routes)
-        failed = len(answers) - len(routes)
-        return Odds(model.name, model.protocol, Routed(shares, no_tool), len(routes), failed, lost)
+        metrics = Metrics.total(map(sampler.metrics, samples))
+        if scores:
+            # Asking the user is one way to call no tool.
+            every = Routed(every_tool | scores.probabilities, scores.no_tool + scores.ask, scores.raw)
+            return Odds(model.name, model.protocol, every, lost=lost, metrics=metrics)
+        counts = Counter(sample.reply.calls[0].name for sample in samples if sample.reply.calls)
+        shares = every_tool | {name: count / len(samples) for name, count in counts.items()}
+        sampled = Routed(shares, (len(samples) - counts.total()) / len(samples))
+        return Odds(model.name, model.protocol, sampled, len(samples), len(failures), lost, metrics)
 
     def heat_map(
         self, name: str, odds: Odds, on_progress: Callable[[int, int], object] = lambda done, total: None
     ) -> list[Phrase]:
         """Take each phrase out of a tool's description in turn."""
-        pieces = phrases(self.setup.tools[name].description)
+        pieces = phrases(self.own_setup.tools[name].description)
         whole = odds.scores.probabilities[name]
         found = []
         for at, piece in enumerate(pieces):
             on_progress(at, len(pieces))
             rest = "".join(pieces[:at] + pieces[at + 1 :]).strip()
-            tools = self.setup.tools.edited({name: Edit(rest)})
-            without = replace(self, setup=replace(self.setup, tools=tools)).odds()
+            setup = replace(self.own_setup, tools=self.own_setup.tools.edited({name: Edit(rest)}))
+            without = replace(self, setup=setup, case=self.case and replace(self.case, tools=[])).odds()
             left = without.scores.probabilities[name]
             first, second = odds.interval(whole), without.interval(left)
             overlap = bool(first and second and first[0] <= second[1] and second[0] <= first[1])
-            found.append(Phrase(piece, whole - left, overlap and not self.setup.model.deterministic))
+            found.append(Phrase(piece, whole - left, overlap and not self.setup.model.deterministic, without))
         return found
 
-    def most_cost(self, *, with_heat_map: bool) -> Cost:
-        longest = max((len(phrases(tool.description)) for tool in self.setup.tools), default=0)
-        one = Router().cost(self.setup.model, [Question(self.setup.first_request(self.prompt))])
-        return one * self.samples * (1 + longest * with_heat_map)
+    def most_sent(self, *, with_heat_map: bool) -> Estimate:
+        longest = max((len(phrases(tool.description)) for tool in self.own_setup.tools), default=0)
+        return Estimate.of(self._request(), self.setup.model) * self.samples * (1 + longest * with_heat_map)
 
-    def _ask(self, repeats: range) -> list[Answer]:
-        request, answers = self.setup.first_request(self.prompt), list[Answer]()
-        questions = [Question(request, repeat=repeat) for repeat in repeats]
-        self.router.route_all(self.setup.model, questions, lambda _, answer: answers.append(answer))
-        return answers
+    def _request(self) -> Request:
+        setup, earlier = self.own_setup, turns_of(self.case.history) if self.case else []
+        tools = setup.tools_for(self.prompt, earlier)
+        return setup.request(Turn([Asked(self.prompt), setup.offer(tools), *self.events]), earlier, tools)[0]

@@ -1,10 +1,12 @@
 """What a candidate did on the training cases, and which tools had a hand in it."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
 
-from toolkit.lab.scoring import Result
-from toolkit.lab.suite import Run
+from toolkit.lab.results import Result
+from toolkit.lab.run import Run
+from toolkit.tools.tool import to_json
 
 # Getting a prompt right once a description quotes it says little about any other prompt.
 _QUOTED_WEIGHT = 0.4
@@ -22,16 +24,16 @@ class Merit:
 
     @classmethod
     def of(cls, before: Run, after: Run) -> "Merit":
-        old, new = (" ".join(each["description"] for each in run.definitions) for run in (before, after))
+        old, new = (to_json(run.definitions) for run in (before, after))
         total, by_tool = 0.0, defaultdict[str, float](float)
-        for then, now in zip(before.results, after.results, strict=True):
+        for then, now in zip(before.summary.results, after.summary.results, strict=True):
             if "error" in (then.outcome, now.outcome):
                 continue
             change = _worth(now) - _worth(then)
             if _is_quoted(now, new if change > 0 else old):
                 change *= _QUOTED_WEIGHT
             total += change
-            for name in {*now.aim, *then.routed, *now.routed}:
+            for name in {*then.choice.aim, *now.choice.aim, *then.choice.routed, *now.choice.routed}:
                 by_tool[name] += change
         return cls(total, by_tool)
 
@@ -44,13 +46,31 @@ class Merit:
         return {name for name, change in self.by_tool.items() if change < -_NEGLIGIBLE}
 
 
+def mistakes(run: Run) -> list[Result]:
+    return [result for result in run.failures if result.outcome != "error"]
+
+
 def misroutes(run: Run) -> list[Result]:
-    return [result for result in run.results if result.outcome not in ("correct", "error", "wrong_arguments")]
+    return [result for result in mistakes(run) if result.choice.aim != result.choice.routed]
+
+
+def wrong_parameters(run: Run) -> dict[str, dict[str, list[Result]]]:
+    """The cases in which each parameter was wrong or refused, by tool."""
+    found: dict[str, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))
+    schemas = {each["name"]: each["parameters"].get("properties") or {} for each in run.definitions}
+    for result in mistakes(run):
+        if result.outcome == "wrong_arguments" and (mistake := result.mistake):
+            tool = run.turn(result).rounds[mistake.round].steps[mistake.position or 0].call.name
+            for name in schemas.get(tool, ()):
+                if name in mistake.unmet or name in re.findall(r"[\w-]+", mistake.refusal):
+                    found[tool][name].append(result)
+    return found
 
 
 def _worth(result: Result) -> float:
-    is_routed_right = result.outcome in ("correct", "wrong_arguments")
-    return (is_routed_right + (is_routed_right if result.probability is None else result.probability)) / 2
+    """Half is for being right, and half for how near it came."""
+    nearness = sum(aim == routed for aim, routed in result.choices) / max(1, len(result.case.stages))
+    return (result.is_correct + (min(nearness, 1) if result.probability is None else result.probability)) / 2
 
 
 def _is_quoted(result: Result, descriptions: str) -> bool:

@@ -2,18 +2,22 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain, pairwise, product
 
 from toolkit.i18n import speaking, t
+from toolkit.lab.arguments import is_plain
 from toolkit.lab.lint_wording import BOAST
-from toolkit.lab.scoring import Result
-from toolkit.tools.tool import Tool
-from toolkit.tools.words import estimate_tokens, is_chinese, words
+from toolkit.lab.results import Result
+from toolkit.tools.tool import Tool, to_json
+from toolkit.tools.words import estimate_tokens, is_chinese, one_line, words
 
 _KEYWORDS = 5
+_NEIGHBOURS = 2
 _EXAMPLE_TOKENS = 24
+_VALUES_QUOTED = 2
 # A keyword must be this much likelier in the tool's own prompts than anywhere else.
 _OWN_SHARE = 0.7
 _SURFACE = re.compile(r"[\u3400-\u9fff]+|[^\W\d_\u3400-\u9fff]{3,}")
@@ -43,31 +47,39 @@ RECIPES = (
 
 class Miner:
     def __init__(self, results: Sequence[Result]) -> None:
-        self._results = [r for r in results if r.case.first_call_decides and r.outcome != "error"]
+        self._results = [r for r in results if r.outcome != "error"]
         self._prompts_with = Counter(stem for r in self._results for stem in set(words(r.case.prompt)))
         self._weights = cache(self._weigh)
 
     def describe(self, tool: Tool, recipe: Recipe, room: int) -> str:
         """The tool's own description, and about `room` more tokens at most."""
         own = [result for result in self._results if tool.name in result.case.names]
-        false_calls = [r for r in self._results if r.outcome == "false_call" and r.routed == (tool.name,)]
+        false_calls = [r for r in self._results if r.choice == ((), (tool.name,))]
         weights = self._weights(tool.name)
         own = [result for result in own if not self._may_be_mislabelled(result, weights)]
-        parts: dict[str, list[str]] = {"keywords": [], "examples": [], "not_for": []}
-        wishes = [("keywords", word) for word in _keywords(own, weights, tool) if recipe.keywords]
+        parts: dict[str, list[str]] = {
+            "keywords": [],
+            "after": [],
+            "before": [],
+            "examples": [],
+            "not_for": [],
+        }
+        wishes = list(_neighbours(own, tool.name))
+        wishes += [("keywords", word) for word in _keywords(own, weights, tool) if recipe.keywords]
         wishes += [("not_for", _excerpt(r.case.prompt, {})) for r in false_calls[: recipe.counterexamples]]
         wishes += [("examples", example) for example in _examples(own, weights, recipe.examples)]
         for part, text in wishes:
             if (cost := estimate_tokens(text) + 2) <= room and not BOAST.search(text):
                 room -= cost
                 parts[part].append(text)
-        return _joined(tool.description, parts)
+        return _joined(tool.description, parts, "".join(parts["examples"]))
 
     def _may_be_mislabelled(self, result: Result, weights: dict[str, float]) -> bool:
         """Another tool took the prompt, and it reads like that tool's. Quoting it would blur the two."""
-        if result.is_correct or not result.routed:
+        taken_by = set(result.choice.routed) - set(result.case.names)
+        if not taken_by:
             return False
-        theirs = self._weights(result.routed[0])
+        theirs = self._weights(min(taken_by))
         stems = set(words(result.case.prompt))
         # A word that only this prompt has weighs 1, and says nothing.
         like_them, like_own = (
@@ -81,6 +93,34 @@ class Miner:
         counts = Counter(stem for result in own for stem in dict.fromkeys(words(result.case.prompt)))
         shares = {stem: count / self._prompts_with[stem] for stem, count in counts.items()}
         return {stem: counts[stem] * share for stem, share in shares.items() if share >= _OWN_SHARE}
+
+
+def describe_parameter(tool: Tool, name: str, wrong: Sequence[Result]) -> str:
+    """The parameter's own description, and the values that it should have had in these cases."""
+    notes = []
+    for result in wrong:
+        value = result.mistake.unmet.get(name) if result.mistake else None
+        if isinstance(value, dict) and "$exact" in value:
+            value = value["$exact"]
+        if value is not None and is_plain(value) and not _PRIVATE.search(to_json(value)):
+            notes.append((_excerpt(result.case.prompt, {}), one_line(to_json(value), 4 * _EXAMPLE_TOKENS)))
+    text = str(tool.properties[name].get("description", ""))
+    with speaking("zh" if is_chinese(text or tool.description) else "en"):
+        quoted = [t("lab.mined.value", prompt=p, value=v) for p, v in dict(notes).items()][:_VALUES_QUOTED]
+    return _joined(text, {"values": quoted}, tool.description)
+
+
+def _neighbours(own: Sequence[Result], name: str) -> Iterator[tuple[str, str]]:
+    """The tools that come just before and just after this one in its tasks."""
+    pairs = Counter(
+        (first, second)
+        for result in own
+        for earlier, later in pairwise(result.case.stages)
+        for first, second in product(chain(*earlier), chain(*later))
+        if first != second and name in (first, second)
+    )
+    for (first, second), _ in pairs.most_common(_NEIGHBOURS):
+        yield ("after", first) if second == name else ("before", second)
 
 
 def _keywords(own: Sequence[Result], weights: dict[str, float], tool: Tool) -> list[str]:
@@ -128,14 +168,17 @@ def _stand_in(private: re.Match[str]) -> str:
     )
 
 
-def _joined(description: str, parts: dict[str, list[str]]) -> str:
+def _joined(description: str, parts: dict[str, list[str]], context: str) -> str:
+    """In the description's language, or in that of `context` where there is no description."""
     text = description.strip()
-    with speaking("zh" if is_chinese(text or "".join(parts["examples"])) else "en"):
+    with speaking("zh" if is_chinese(text or context) else "en"):
         for part, items in parts.items():
             if not items:
                 continue
             if text and text[-1] not in ".!?。！？":
                 text += t("lab.mined.full_stop")
-            quoted = items if part == "keywords" else [t("lab.mined.quote", text=item) for item in items]
+            quoted = (
+                [t("lab.mined.quote", text=i) for i in items] if part in ("examples", "not_for") else items
+            )
             text += t(f"lab.mined.{part}", items=t("lab.mined.comma").join(quoted))
     return text.strip() if any(parts.values()) else description

@@ -17,7 +17,7 @@ class Variant:
 
 
 def replay_setup(today: Setup, turn: Turn, variant: Variant) -> Setup:
-    """Identical calls get their recorded results. Any other side effect asks, even if always allowed."""
+    """An identical side effect gets its recorded result. Any other asks, even if always allowed."""
     recorded = {
         step.call.signature: step.result
         for step in turn.steps

@@ -1,116 +1,179 @@
-"""Whether a model's calls are what a case expects."""
+"""Whether a turn is what a case expects, and where it first went wrong."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
 
-from toolkit.lab.cases import Case
+from toolkit.agent.turn import Turn
+from toolkit.lab.arguments import pair_off, unmet
+from toolkit.lab.cases import Case, Option, Stage
+from toolkit.lab.results import Choice, Metrics, Mistake, Outcome, Result
 from toolkit.models.events import Routed
+from toolkit.tools.execute import refusal
 from toolkit.tools.tool import JsonObject, ToolCall
-
-Outcome = Literal["correct", "wrong_tool", "false_call", "missed_call", "wrong_arguments", "lost", "error"]
+from toolkit.tools.toolset import Toolset
 
 
 @dataclass(frozen=True)
-class Result:
-    """How one case went. With repeats, it is correct if most of them were."""
+class _Call:
+    name: str
+    arguments: JsonObject
+    round: int
+    position: int
+    # Why it does not fit its tool. It is not looked into where only the name counts.
+    refusal: str
+    is_converted: bool
 
-    case: Case
+
+@dataclass(frozen=True)
+class _Miss:
     outcome: Outcome
-    routed: tuple[str, ...] = ()
-    # Of each call, where the case checks them.
-    arguments: tuple[JsonObject, ...] = ()
-    error: str = ""
-    right_attempts: int = 0
-    # The repeats did not all go the same way.
-    unsteady: bool = False
-    # Of a right first choice, where the model gives scores.
-    probability: float | None = None
-
-    @property
-    def is_correct(self) -> bool:
-        return self.outcome == "correct"
-
-    @property
-    def aim(self) -> tuple[str, ...]:
-        """The acceptable set of calls that is nearest to what the model did."""
-        return min(self.case.options, key=lambda option: len(set(option) ^ set(self.routed)))
+    choice: Choice | None
+    mistake: Mistake
+    # The stage that was not met.
+    stage: Stage = ((),)
 
 
-def score(
-    case: Case, calls: Sequence[ToolCall], lost: Collection[str] = (), scores: Routed | None = None
-) -> Result:
-    """`lost` are the case's tools that the shortlist did not offer."""
-    matched = [calls[:1] if len(option) == 1 else calls for option in case.options if _meets(option, calls)]
-    counted = matched[0] if matched else calls[:1] if case.first_call_decides else calls
-    outcome: Outcome
-    if matched:
-        outcome = "correct" if _has_arguments(case, counted) else "wrong_arguments"
-    elif all(any(name in lost for name in option) for option in case.options):
-        outcome = "lost"
-    elif not case.names:
-        outcome = "false_call"
-    elif not calls or any({call.name for call in calls} <= set(option) for option in case.options):
-        outcome = "missed_call"
-    else:
-        outcome = "wrong_tool"
-    arguments = tuple(call.arguments for call in counted) if case.arguments else ()
-    routed = tuple(call.name for call in counted)
-    right = int(outcome == "correct")
+def score(case: Case, turn: Turn, tools: Toolset) -> Result | None:
+    """The result as soon as it is known, and None while the turn's next rounds could change it."""
+    calls = [
+        _checked(call, number, position, tools, case)
+        for number, round_ in enumerate(turn.rounds)
+        for position, call in enumerate(round_.reply.calls if round_.reply else ())
+    ]
+    last = len(turn.rounds) - 1
+    is_over = turn.finished is not None or not turn.rounds[-1].steps
+    met, miss = _sequence(case, calls, last) if case.is_sequence else _first_reply(case, calls)
+    is_settled = miss is not None and not (case.is_sequence and miss.outcome != "false_call")
+    if banned := next((call for call in calls if call.name in case.forbidden), None):
+        place = Mistake(banned.round, banned.position)
+        miss, is_settled = _Miss("forbidden", Choice((), (banned.name,)), place), True
+    if not (is_over or is_settled or (miss is None and not case.runs_to_the_end)):
+        return None
+    if miss is None and case.answer and (turn.rounds[-1].steps or not _holds(turn.answer, case.answer)):
+        miss = _Miss("wrong_answer", None, Mistake(last))
+
+    is_first_enough = not case.is_task and (case.most_calls <= 1 or any(len(each) == 1 for each in met))
+    counted = calls[:1] if is_first_enough else calls
+    choices = [Choice(option, option) for option in met] + ([miss.choice] if miss and miss.choice else [])
+    invalid = sum(bool(call.refusal) for call in calls)
     return Result(
-        case, outcome, routed, arguments, right_attempts=right, probability=_probability(case, scores)
+        case,
+        _outcome(miss, turn, tools) if miss else "correct",
+        routed=tuple(call.name for call in counted),
+        arguments=tuple(call.arguments for call in counted) if case.arguments else (),
+        right_attempts=int(miss is None),
+        probability=_probability(case, turn.rounds[0].routed),
+        choices=tuple(choices),
+        mistake=miss.mistake if miss else None,
+        metrics=Metrics(
+            invalid_calls=invalid,
+            extra_calls=0 if miss or case.is_choice else max(0, len(calls) - invalid - sum(map(len, met))),
+            converted_calls=sum(call.is_converted for call in calls),
+        ),
     )
 
 
-def over_repeats(attempts: Sequence[Result]) -> Result:
-    """One result for a case. A failed repeat makes it an error, since the rest may not be typical."""
-    if failed := next((attempt for attempt in attempts if attempt.outcome == "error"), None):
-        return failed
-    right = [attempt for attempt in attempts if attempt.is_correct]
-    side = right if 2 * len(right) > len(attempts) else [a for a in attempts if not a.is_correct]
-    [(routed, _)] = Counter(attempt.routed for attempt in side).most_common(1)
-    typical = next(attempt for attempt in side if attempt.routed == routed)
-    unsteady = len({(attempt.outcome, tuple(sorted(attempt.routed))) for attempt in attempts}) > 1
-    return replace(typical, right_attempts=len(right), unsteady=unsteady)
+def _checked(call: ToolCall, round_: int, position: int, tools: Toolset, case: Case) -> _Call:
+    refused = None if case.is_choice else refusal(call, tools)
+    return _Call(
+        call.name, call.arguments, round_, position, refused.text if refused else "", bool(call.conversions)
+    )
+
+
+def _first_reply(case: Case, calls: Sequence[_Call]) -> tuple[list[Option], _Miss | None]:
+    """Where one tool is expected, the first call decides. Several must all be there, with no other."""
+    [stage], first = case.stages, [call for call in calls if call.round == 0]
+    names = [call.name for call in first]
+    for option in stage:
+        deciding = first[:1] if len(option) == 1 else first
+        made = Counter(call.name for call in deciding)
+        if made.keys() == set(option) and Counter(option) <= made:
+            wanted = case.wanted_arguments[: len(option)]
+            if not case.arguments or _is_met(option, wanted, deciding):
+                return [option], None
+            return [], _miss((option,), wanted, deciding, 0)
+    routed = tuple(names[:1] if case.most_calls <= 1 else names)
+    aim = min(stage, key=lambda option: len(set(option) ^ set(routed)))
+    is_short = any(set(names) <= set(option) for option in stage)
+    outcome: Outcome = "false_call" if not case.names else "missed_call" if is_short else "wrong_tool"
+    position = next((call.position for call in first if call.name not in aim), None)
+    return [], _Miss(outcome, Choice(aim, routed), Mistake(0, position), stage)
+
+
+def _sequence(case: Case, calls: Sequence[_Call], last_round: int) -> tuple[list[Option], _Miss | None]:
+    """Each stage is met as early as it can be. Other calls may come between them."""
+    met: list[Option] = []
+    objects = iter(case.wanted_arguments)
+    for number, stage in enumerate(case.stages, 1):
+        wanted = list(islice(objects, max(map(len, stage))))
+        if stage == ((),) and number == len(case.stages) and calls:
+            place = Mistake(calls[0].round, calls[0].position)
+            return met, _Miss("false_call", Choice((), (calls[0].name,)), place)
+        ways = ((end, option) for end in range(len(calls) + 1) for option in stage)
+        found = next((way for way in ways if _is_met(way[1], wanted, calls[: way[0]])), None)
+        if found is None:
+            return met, _miss(stage, wanted, calls, last_round)
+        calls = calls[found[0] :]
+        met.append(found[1])
+    return met, None
+
+
+def _is_met(option: Option, wanted: Sequence[JsonObject], calls: Sequence[_Call]) -> bool:
+    """Each name has a valid call of its own, and so has each wanted object."""
+    valid = [call for call in calls if call.name in option and not call.refusal]
+    has_names = Counter(option) <= Counter(call.name for call in valid)
+    return has_names and pair_off(wanted[: len(option)], valid, _has_arguments) is not None
+
+
+def _has_arguments(call: _Call, wanted: JsonObject) -> bool:
+    return not unmet(call.arguments, wanted)
+
+
+def _miss(stage: Stage, wanted: Sequence[JsonObject], calls: Sequence[_Call], last_round: int) -> _Miss:
+    """Why these calls do not meet a stage: the right tool was called wrongly, or another was, or none."""
+    aim = min(stage, key=lambda option: len(set(option) - {call.name for call in calls}))
+    own = [call for call in calls if call.name in aim]
+    lacking = [each for each in wanted if not any(_has_arguments(call, each) for call in own)]
+    has_all_names = Counter(aim) <= Counter(call.name for call in own)
+    spare = [c for c in own if c.refusal or not any(each and _has_arguments(c, each) for each in wanted)]
+    if own and (has_all_names or any(call.refusal for call in own)):
+        call = min(spare or own[-1:], key=lambda call: not call.refusal)
+        nearest = min((unmet(call.arguments, each) for each in lacking), key=len, default={})
+        place = Mistake(call.round, call.position, nearest, call.refusal)
+        return _Miss("wrong_arguments", Choice(aim, aim), place, stage)
+    if other := next((call for call in calls if call.name not in aim), None):
+        return _Miss("wrong_tool", Choice(aim, (other.name,)), Mistake(other.round, other.position), stage)
+    return _Miss("missed_call", Choice(aim, tuple(call.name for call in own)), Mistake(last_round), stage)
+
+
+def _outcome(miss: _Miss, turn: Turn, tools: Toolset) -> Outcome:
+    """A model cannot call what it was not shown."""
+    shown = {definition["name"] for definition in turn.rounds[0].offered.definitions}
+    if any(shown.issuperset(option) for option in miss.stage):
+        return miss.outcome
+    return "lost" if any(all(name in tools for name in option) for option in miss.stage) else "not_offered"
+
+
+def _holds(answer: str, wanted: str) -> bool:
+    """Whatever the letter case, spacing and thousands separators. 7 is not in 17."""
+
+    def plain(text: str) -> str:
+        words = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+        return re.sub(r"(?<=\d),(?=\d{3}\b)", "", words, flags=re.ASCII)
+
+    wanted = plain(wanted)
+    before, after = r"(?<!\d)" * wanted[0].isdigit(), r"(?!\d)" * wanted[-1].isdigit()
+    return re.search(before + re.escape(wanted) + after, plain(answer)) is not None
 
 
 def _probability(case: Case, scores: Routed | None) -> float | None:
-    if scores is None or not case.first_call_decides:
+    if scores is None or not case.is_choice:
         return None
+    no_call = scores.no_tool + scores.ask
     return sum(
-        scores.probabilities.get(option[0], 0) if option else scores.no_tool for option in set(case.options)
+        scores.probabilities.get(option[0], 0) if option else no_call for option in set(case.stages[0])
     )
-
-
-def _meets(option: Sequence[str], calls: Sequence[ToolCall]) -> bool:
-    names = [call.name for call in calls]
-    if len(option) == 1:
-        return names[:1] == list(option)
-    return set(names) == set(option) and Counter(option) <= Counter(names)
-
-
-def _has_arguments(case: Case, calls: Sequence[ToolCall]) -> bool:
-    def assign(wanted: list[JsonObject], free: list[ToolCall]) -> bool:
-        return not wanted or any(
-            _contains(call.arguments, wanted[0]) and assign(wanted[1:], [c for c in free if c is not call])
-            for call in free
-        )
-
-    return not case.arguments or not calls or assign(case.wanted_arguments, list(calls))
-
-
-def _contains(given: object, wanted: object) -> bool:
-    """Further keys are allowed, and texts may differ in letter case and spacing."""
-    if isinstance(given, dict) and isinstance(wanted, dict):
-        return all(_contains(given.get(key), value) for key, value in wanted.items())
-    if isinstance(given, list) and isinstance(wanted, list):
-        return len(given) == len(wanted) and all(map(_contains, given, wanted))
-    if isinstance(given, str) and isinstance(wanted, str):
-        return _plain(given) == _plain(wanted)
-    return given == wanted and isinstance(given, bool) == isinstance(wanted, bool)
-
-
-def _plain(text: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())

@@ -11,6 +11,11 @@ FEWEST_CHANGES = math.floor(math.log2(2 / SIGNIFICANCE)) + 1
 _Z = 1.959964
 
 
+def has_figure(answered: int, failed: int) -> bool:
+    """When most requests fail, the few that did not say nothing of the whole."""
+    return answered > 0 and answered >= failed
+
+
 def interval(hits: int, total: int) -> tuple[float, float]:
     """Wilson's 95% interval."""
     if not total:

@@ -1,36 +1,26 @@
 """Running cases against a setup."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from toolkit.agent.setup import Setup
-from toolkit.lab.cases import Case
-from toolkit.lab.router import Answer, Cost, Question, Router
-from toolkit.lab.scoring import Result, over_repeats, score
-from toolkit.lab.summary import Summary
+from toolkit.i18n import current_language
+from toolkit.lab.attempt import attempt, setup_for, without_functions
+from toolkit.lab.cases import Case, distinct
+from toolkit.lab.results import Result, over_repeats
+from toolkit.lab.run import Run
+from toolkit.lab.runner import Detail, Estimate, Runner, Sample, Sampler
 from toolkit.models.base import ModelError, Request
-from toolkit.tools.tool import JsonObject, fingerprint
+from toolkit.tools.tool import fingerprint
 from toolkit.tools.toolset import Toolset
 
 MAX_REPEATS = 50
 SHUFFLED_REPEATS = 3
 
-
-@dataclass(frozen=True)
-class Run:
-    model: str
-    protocol: str
-    toolset_version: str
-    definitions: Sequence[JsonObject]
-    results: Sequence[Result]
-    repeats: int = 1
-    shuffled: bool = False
-    finished: float = field(default_factory=time.time)
-
-    @property
-    def summary(self) -> Summary:
-        return Summary(self.results)
+# Called after each attempt with the case's result so far, the attempts that are done, and their total.
+OnResult = Callable[[Result, int, int], object]
 
 
 @dataclass(frozen=True)
@@ -40,64 +30,75 @@ class Suite:
     # Each repeat after the first lists the tools in another order.
     shuffled: bool = False
 
-    def cost(self, setup: Setup, router: Router) -> Cost:
-        return router.cost(setup.model, (question for _, question in self._questions(setup, router, {})))
-
     def run(
-        self, setup: Setup, router: Router, on_result: Callable[[Result], object] = lambda result: None
+        self, setup: Setup, runner: Runner, on_result: OnResult = lambda result, done, total: None
     ) -> Run:
         """Each reply is cached as it comes, so a run that was stopped or killed resumes when run again."""
-        results: dict[int, Result] = {}
-        asked = list(self._questions(setup, router, results))
-        for result in results.values():
-            on_result(result)
-        attempts: list[dict[int, Result]] = [{} for _ in self.cases]
+        plan, sampler, lock = self._plan(setup), Sampler(runner, setup.model), threading.Lock()
+        attempts: dict[str, dict[int, Result]] = {}
+        results: dict[str, Result] = {}
+        done = 0
 
-        def on_answer(index: int, answer: Answer) -> None:
-            number, question = asked[index]
-            case, done = self.cases[number], attempts[number]
-            if isinstance(answer, ModelError):
-                done[question.repeat] = Result(case, "error", error=str(answer))
-            else:
-                lost = [n for n in case.names if n in setup.tools and n not in question.request.tools]
-                done[question.repeat] = score(case, answer.calls, lost, answer.scores)
-            if len(done) == self.repeats:
-                results[number] = over_repeats([done[repeat] for repeat in range(self.repeats)])
-                on_result(results[number])
+        def work(position: int) -> None:
+            nonlocal done
+            case, repeat, own_setup = plan[position]
+            result = attempt(case, own_setup(), sampler, repeat)
+            with lock:
+                made = attempts.setdefault(case.key, {})
+                made[repeat] = result
+                results[case.key] = over_repeats([made[number] for number in sorted(made)])
+                done += 1
+                on_result(results[case.key], done, len(plan))
 
-        router.route_all(setup.model, [question for _, question in asked], on_answer)
+        runner.each(setup.model, len(plan), work)
         return Run(
             model=setup.model.name,
             protocol=setup.model.protocol,
             toolset_version=setup.tools.version,
             definitions=[tool.definition for tool in setup.tools],
-            results=[results[number] for number in range(len(self.cases))],
+            results=[results[case.key] for case in self.cases],
             repeats=self.repeats,
             shuffled=self.shuffled,
+            system_prompt=setup.system_prompt,
+            language=current_language.get(),
+            max_rounds=setup.max_rounds,
+            temperature=getattr(setup.model, "temperature", None),
+            model_identity=setup.model.identity,
         )
 
-    def _questions(
-        self, setup: Setup, router: Router, refused: dict[int, Result]
-    ) -> Iterator[tuple[int, Question]]:
-        """Each case's number and question. One order of tools comes after another, to keep it warm."""
-        requests: dict[int, Request] = {}
-        for number, case in enumerate(self.cases):
-            router.stop.check()
-            try:
-                requests[number] = setup.first_request(case.prompt)
-            except ModelError as error:
-                refused[number] = Result(case, "error", error=str(error))
-        for repeat in range(self.repeats):
-            orders: dict[str, Toolset] = {}
-            for number, request in requests.items():
-                tools, case = request.tools, self.cases[number]
-                if tools.version not in orders:
-                    orders[tools.version] = _shuffled(tools, repeat) if self.shuffled and repeat else tools
-                name_is_enough = case.first_call_decides and not case.arguments
-                yield (
-                    number,
-                    Question(Request(request.messages, orders[tools.version]), name_is_enough, repeat),
-                )
+    def estimate(self, setup: Setup, runner: Runner) -> Estimate:
+        """What a run would send beyond the cache, if each task takes the rounds that it expects."""
+        sampler, total = _DrySampler(runner, setup.model), Estimate()
+        for case, repeat, own_setup in self._plan(setup):
+            sampler.unsent = Estimate()
+            served = attempt(case, own_setup(), sampler, repeat).metrics.rounds
+            rounds = sum(map(any, case.stages)) + case.runs_to_the_end
+            total += sampler.unsent * max(1, rounds - served)
+        return total
+
+    def _plan(self, setup: Setup) -> list[tuple[Case, int, Callable[[], Setup]]]:
+        """Each attempt. One order of the tools comes after another, to keep it warm."""
+        shared = replace(setup, tools=without_functions(setup.tools))
+        shared_order = cache(lambda repeat: _shuffled(shared.tools, repeat))
+
+        def own_setup(case: Case, repeat: int) -> Setup:
+            own = setup_for(case, shared)
+            if not (self.shuffled and repeat):
+                return own
+            return replace(own, tools=_shuffled(own.tools, repeat) if case.tools else shared_order(repeat))
+
+        cases = distinct(self.cases)
+        return [(c, n, partial(own_setup, c, n)) for n in range(self.repeats) for c in cases]
+
+
+class _DrySampler(Sampler):
+    """Serves what is cached, and notes the first request that is not."""
+
+    unsent = Estimate()
+
+    def ask(self, request: Request, detail: Detail) -> Sample:
+        self.unsent = Estimate.of(request, self.model)
+        raise ModelError("not sent")
 
 
 def _shuffled(tools: Toolset, repeat: int) -> Toolset:

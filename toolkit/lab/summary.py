@@ -1,13 +1,13 @@
 """The figures of a run."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from toolkit.lab.cases import expectation
-from toolkit.lab.scoring import Outcome, Result
-from toolkit.lab.statistics import interval
+from toolkit.lab.results import Choice, Metrics, Outcome, Result
+from toolkit.lab.statistics import has_figure, interval
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,14 @@ class ToolScore:
 @dataclass(frozen=True)
 class Summary:
     results: Sequence[Result]
+    copies: int = 0
+
+    @classmethod
+    def of(cls, results: Iterable[Result]) -> "Summary":
+        """A case that is listed twice is no more evidence than one, so it counts once."""
+        listed = list(results)
+        by_case = {result.case.key: result for result in listed}
+        return cls(list(by_case.values()), len(listed) - len(by_case))
 
     @cached_property
     def counts(self) -> Counter[Outcome]:
@@ -48,8 +56,8 @@ class Summary:
 
     @property
     def accuracy(self) -> float | None:
-        """Failed requests say nothing about routing, so they are left out."""
-        return self.correct / self.answered if self.answered else None
+        """Failed requests say nothing about the model's choices, so they are left out."""
+        return self.correct / self.answered if has_figure(self.answered, self.errors) else None
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -64,24 +72,34 @@ class Summary:
         """Cases that give arguments and reached the right tool."""
         return sum(bool(r.arguments) and r.outcome in ("correct", "wrong_arguments") for r in self.results)
 
+    @property
+    def always_correct(self) -> int:
+        """Cases that were right in every repeat."""
+        return sum(
+            result.is_correct and result.right_attempts >= result.metrics.attempts for result in self.results
+        )
+
     @cached_property
-    def choices(self) -> list[Result]:
-        """The results in which the model had the right tool to choose, and chose something."""
-        return [result for result in self.results if result.outcome not in ("error", "lost")]
+    def metrics(self) -> Metrics:
+        return Metrics.total(result.metrics for result in self.results)
+
+    @cached_property
+    def choices(self) -> list[tuple[Choice, Result]]:
+        """Each point at which the model had the right tool to choose."""
+        counted = (r for r in self.results if r.outcome not in ("error", "lost", "not_offered"))
+        return [(choice, result) for result in counted for choice in result.choices]
 
     @cached_property
     def tools(self) -> list[ToolScore]:
-        expected = Counter(name for result in self.choices for name in set(result.aim))
-        called = Counter(name for result in self.choices for name in set(result.routed))
-        right = Counter(name for result in self.choices for name in set(result.aim) & set(result.routed))
+        expected = Counter(name for choice, _ in self.choices for name in set(choice.aim))
+        called = Counter(name for choice, _ in self.choices for name in set(choice.routed))
+        right = Counter(name for choice, _ in self.choices for name in set(choice.aim) & set(choice.routed))
         return [ToolScore(n, expected[n], called[n], right[n]) for n in sorted(expected | called)]
 
     @cached_property
     def confusion(self) -> dict[tuple[str, str], list[Result]]:
-        """The cases in each cell, by what was expected and what was called."""
+        """The cases in each cell, by what was expected and what was called. A task has one for each step."""
         cells = defaultdict(list)
-        for result in self.choices:
-            is_right_tool = result.outcome in ("correct", "wrong_arguments")
-            routed = result.aim if is_right_tool else result.routed
-            cells[expectation([sorted(result.aim)]), expectation([sorted(routed)])].append(result)
+        for choice, result in self.choices:
+            cells[expectation([sorted(choice.aim)]), expectation([sorted(choice.routed)])].append(result)
         return dict(cells)

@@ -7,39 +7,45 @@ from functools import partial
 
 from toolkit.agent.setup import Setup
 from toolkit.i18n import InputError, t
-from toolkit.lab.cases import Case
+from toolkit.lab.candidates import MOST_ADDED_TOKENS, Edits, merged, mined, tokens_of, written
+from toolkit.lab.cases import Case, distinct
 from toolkit.lab.comparison import Comparison
-from toolkit.lab.lint_wording import BOAST
-from toolkit.lab.merit import Merit, misroutes
-from toolkit.lab.mining import RECIPES, Miner, Recipe
-from toolkit.lab.router import Cost, Router
-from toolkit.lab.scoring import Result
-from toolkit.lab.suite import Run, Suite
-from toolkit.lab.writing import rewrite
+from toolkit.lab.merit import Merit, mistakes
+from toolkit.lab.mining import RECIPES
+from toolkit.lab.results import Metrics
+from toolkit.lab.run import Run
+from toolkit.lab.runner import Estimate, Runner
+from toolkit.lab.suite import Suite
 from toolkit.models.base import Model, ModelError
 from toolkit.models.events import Progress
-from toolkit.tools.tool import Tool, fingerprint
+from toolkit.tools.tool import fingerprint
 from toolkit.tools.toolset import Edit, Toolset
-from toolkit.tools.words import estimate_tokens
 
 DEFAULT_BUDGET = 4
 MAX_BUDGET = 20
 _HELD_OUT_SHARE = 0.4
 _FEWEST_CASES = 5
-_MOST_ADDED_TOKENS = 120
-
-Descriptions = Mapping[str, str]
 
 
 @dataclass(frozen=True)
 class Proposal:
     tool: str
-    before: str
-    after: str
+    # All of the tool's text, without the rewrite and with it.
+    before: Edit
+    after: Edit
 
     @property
     def added_tokens(self) -> int:
-        return estimate_tokens(self.after) - estimate_tokens(self.before)
+        return tokens_of(self.after) - tokens_of(self.before)
+
+    @property
+    def changes(self) -> list[tuple[str | None, str, str]]:
+        """The parameter, or None for the tool itself, with its old and new description."""
+        texts: list[tuple[str | None, str, str]] = [
+            (None, self.before.description or "", self.after.description or ""),
+            *((name, self.before.parameters[name], text) for name, text in self.after.parameters.items()),
+        ]
+        return [(name, old, new) for name, old, new in texts if old != new]
 
 
 @dataclass(frozen=True)
@@ -48,9 +54,12 @@ class Tuning:
     # The held-out cases, without the proposals and with them.
     baseline: Run
     tuned: Run
-    training_cases: int
-    training_mistakes: int
-    tried: int
+    # The training cases as they were, and then with each candidate.
+    training: Sequence[Run]
+
+    @property
+    def tried(self) -> int:
+        return len(self.training) - 1
 
     @property
     def comparison(self) -> Comparison:
@@ -60,27 +69,35 @@ class Tuning:
     def helped(self) -> bool:
         """Better on the training cases, and on the unseen ones either better or harmless."""
         unseen = self.comparison
-        return bool(self.proposals and unseen.paired) and (unseen.gain > 0 or not unseen.broken)
+        return bool(self.proposals) and unseen.has_figures and (unseen.gain > 0 or not unseen.broken)
 
     @property
     def errors(self) -> int:
-        return len(
-            {r.case.key for r in (*self.baseline.results, *self.tuned.results) if r.outcome == "error"}
-        )
+        return len({r.case.key for run in self._runs for r in run.results if r.outcome == "error"})
+
+    @property
+    def metrics(self) -> Metrics:
+        return Metrics.total(run.summary.metrics for run in self._runs)
 
     @property
     def conclusion(self) -> str:
-        if not self.training_mistakes:
-            return t("lab.tune.nothing_wrong")
+        if not mistakes(self.training[0]):
+            return t(
+                "lab.tune.only_failures" if self.training[0].summary.errors else "lab.tune.nothing_wrong"
+            )
         if not self.helped:
             return t("lab.tune.worse_unseen" if self.proposals else "lab.tune.nothing_helped")
         return t("lab.tune.proved" if self.comparison.verdict == "better" else "lab.tune.unproved")
+
+    @property
+    def _runs(self) -> list[Run]:
+        return [*self.training, self.baseline, *([self.tuned] if self.proposals else [])]
 
 
 def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
     """Training and held-out cases: the same share of each label, and no prompt on both sides."""
     by_prompt = defaultdict(list)
-    for case in cases:
+    for case in distinct(cases):
         by_prompt["".join(filter(str.isalnum, case.prompt.casefold()))].append(case)
     if len(by_prompt) < _FEWEST_CASES:
         raise InputError(t("lab.tune.too_few", count=len(by_prompt), fewest=_FEWEST_CASES))
@@ -92,14 +109,19 @@ def split(cases: Sequence[Case]) -> tuple[list[Case], list[Case]]:
     return training, held_out
 
 
-def with_descriptions(tools: Toolset, descriptions: Descriptions) -> Toolset:
+def tunable(cases: Sequence[Case]) -> list[Case]:
+    """A case with tools of its own is beyond the reach of any edit."""
+    return [case for case in cases if not case.tools]
+
+
+def with_descriptions(tools: Toolset, descriptions: Mapping[str, str]) -> Toolset:
     return tools.edited({name: Edit(text) for name, text in descriptions.items()})
 
 
 @dataclass(frozen=True)
 class Tuner:
     setup: Setup
-    router: Router
+    runner: Runner
     # Without one, descriptions are only mined from the cases.
     writer: Model | None = None
     # How many candidate toolsets may be tried.
@@ -111,16 +133,14 @@ class Tuner:
         return self.setup.model.paid or bool(self.writer and self.writer.paid)
 
     def tune(self, cases: Sequence[Case]) -> Tuning:
-        training, held_out = split(cases)
-        start = self._run({}, training, t("lab.tune.measuring"))
-        descriptions, tried = self._search(training, start)
-        tools = self.setup.tools
+        training, held_out = split(tunable(cases))
+        edits, runs = self._search(training)
         proposals = [
-            Proposal(n, tools[n].description, descriptions[n]) for n in tools.names if n in descriptions
+            Proposal(tool.name, Edit.text_of(tool), Edit.text_of(edits[tool.name].apply(tool)))
+            for tool in self.setup.tools.only(edits)
         ]
         baseline = self._run({}, held_out, t("lab.tune.judging_before"))
-        unjudged = Tuning(proposals, baseline, baseline, len(training), len(misroutes(start)), tried)
-        return self.judge(unjudged, descriptions)
+        return self.judge(Tuning(proposals, baseline, baseline, runs), edits)
 
     def judge(self, tuning: Tuning, accepted: Collection[str]) -> Tuning:
         """The verdict on some of the proposals, with every tool and every held-out case."""
@@ -128,115 +148,65 @@ class Tuner:
         if not proposals:
             return replace(tuning, proposals=[], tuned=tuning.baseline)
         held_out = [result.case for result in tuning.baseline.results]
-        descriptions = {proposal.tool: proposal.after for proposal in proposals}
-        tuned = self._run(descriptions, held_out, t("lab.tune.judging_after"))
-        return replace(tuning, proposals=proposals, tuned=tuned)
+        edits = {
+            proposal.tool: proposal.after.beyond(self.setup.tools[proposal.tool]) for proposal in proposals
+        }
+        return replace(
+            tuning, proposals=proposals, tuned=self._run(edits, held_out, t("lab.tune.judging_after"))
+        )
 
-    def most_cost(self, cases: Sequence[Case]) -> Cost:
-        training, held_out = (Suite(part).cost(self.setup, Router()) for part in split(cases))
-        routing = training * (1 + self.budget) + held_out * 2
-        added = _MOST_ADDED_TOKENS * min(len(self.setup.tools), self.setup.model.max_tools)
-        rewrites = self.budget * len(self.setup.tools) if self.writer else 0
-        return routing + Cost(0, routing.requests * added) + Cost(1, 10 * _MOST_ADDED_TOKENS) * rewrites
+    def most_sent(self, cases: Sequence[Case]) -> Estimate:
+        training, held_out = (Suite(part).estimate(self.setup, Runner()) for part in split(tunable(cases)))
+        routing, tools = training * (1 + self.budget) + held_out * 2, self.setup.tools
+        added = MOST_ADDED_TOKENS * min(len(tools), self.setup.model.max_tools)
+        rewrites = self.budget * sum(1 + len(tool.properties) for tool in tools) if self.writer else 0
+        return (
+            routing + Estimate(0, routing.requests * added) + Estimate(1, 10 * MOST_ADDED_TOKENS) * rewrites
+        )
 
-    def _search(self, training: Sequence[Case], start: Run) -> tuple[Descriptions, int]:
+    def _search(self, training: Sequence[Case]) -> tuple[Edits, list[Run]]:
         """It is given no held-out case, so it cannot fit one."""
-        best, best_run = dict[str, str](), start
-        proposers, seen = self._proposers(start), [best]
+        best_run = self._run({}, training, t("lab.tune.measuring"))
+        best, runs = dict[str, Edit](), [best_run]
+        proposers, seen = self._proposers(best_run), [best]
         pruned = None
         while len(seen) <= self.budget:
             if pruned:
                 candidate, pruned = pruned, None
-            elif misroutes(best_run) and (proposer := next(proposers, None)):
-                candidate = best | self._without_boasts(proposer(best, best_run))
+            elif mistakes(best_run) and (proposer := next(proposers, None)):
+                candidate = merged(self.setup.tools, best, proposer(best, best_run))
             else:
                 break
             if candidate in seen:
                 continue
             seen.append(candidate)
-            stage = t("lab.tune.trying", number=len(seen) - 1, budget=self.budget)
-            run = self._run(candidate, training, stage)
-            merit = Merit.of(best_run, run)
+            runs.append(
+                self._run(candidate, training, t("lab.tune.trying", number=len(runs), budget=self.budget))
+            )
+            merit = Merit.of(best_run, runs[-1])
             if harmful := {name for name in candidate if candidate[name] != best.get(name)} & merit.harmful:
                 # Many tools change in one step, so the step is tried again without those that did harm.
-                pruned = best | {name: text for name, text in candidate.items() if name not in harmful}
+                pruned = best | {name: edit for name, edit in candidate.items() if name not in harmful}
             if merit.is_gain:
-                best, best_run = candidate, run
-        is_better = Comparison.of(start.results, best_run.results).gain > 0
-        return (best if is_better else {}), len(seen) - 1
+                best, best_run = candidate, runs[-1]
+        is_better = Comparison.of(runs[0].results, best_run.results).gain > 0
+        return (best if is_better else {}), runs
 
-    def _proposers(self, start: Run) -> Iterator[Callable[[Descriptions, Run], Descriptions]]:
+    def _proposers(self, start: Run) -> Iterator[Callable[[Edits, Run], Edits]]:
         for recipe in RECIPES:
             if self.writer:
-                yield self._written
-            yield partial(self._mined, recipe, start)
+                yield partial(written, self.setup.tools, self.writer, self.runner, self.on_progress)
+            yield partial(mined, self.setup, recipe, start)
 
-    def _mined(self, recipe: Recipe, start: Run, best: Descriptions, run: Run) -> Descriptions:
-        # What went wrong at the start is still worth quoting, even where a quote has since put it right.
-        pairs = zip(start.results, run.results, strict=True)
-        miner = Miner([then if now.is_correct else now for then, now in pairs])
-        # A description that already draws its own prompts has more to lose than to gain.
-        needy = {name for result in misroutes(run) for name in result.aim}
-        if recipe.counterexamples:
-            needy |= {name for result in misroutes(run) for name in result.routed}
-        tools = list(self.setup.tools.only(needy))
-        room = self._room(tools, best)
-        return {tool.name: miner.describe(tool, recipe, room) for tool in tools}
-
-    def _written(self, best: Descriptions, run: Run) -> Descriptions:
-        writer, tools = self.writer, with_descriptions(self.setup.tools, best)
-        names = {name for result in misroutes(run) for name in (*result.aim, *result.routed)}
-        assert writer
-        chosen, texts = list(tools.only(names)), dict[str, str]()
-
-        def write(position: int) -> None:
-            self.on_progress(Progress(t("lab.tune.writing", model=writer.name), len(texts) / len(chosen)))
-            tool = chosen[position]
-            text = rewrite(writer, tool, tools, run.results, self.router.stop)
-            added = estimate_tokens(text) - estimate_tokens(self.setup.tools[tool.name].description)
-            texts[tool.name] = text if text and added <= _MOST_ADDED_TOKENS else tool.description
-
-        self.router.prepare(writer)
-        try:
-            self.router.each(writer, len(chosen), write)
-        except ModelError as error:
-            # A poor reply costs one candidate. A writer that cannot be reached is the user's to fix.
-            if error.cause not in ("empty", "cut_off"):
-                raise
-        return texts
-
-    def _room(self, tools: Sequence[Tool], best: Descriptions) -> int:
-        """The tokens that each tool may gain without pushing the toolset into a shortlist."""
-        model, every_tool = self.setup.model, self.setup.tools
-        others = with_descriptions(every_tool, best).without({tool.name for tool in tools})
-        spare = min(model.max_tool_tokens, model.window // 2) - sum(map(model.tool_tokens, [*others, *tools]))
-        if spare < 0 or len(every_tool) > model.max_tools:
-            return _MOST_ADDED_TOKENS // 2
-        return min(_MOST_ADDED_TOKENS, spare // max(1, len(tools)) - 10)
-
-    def _without_boasts(self, descriptions: Descriptions) -> dict[str, str]:
-        """Boasting wins calls from rivals, on any suite, and tells the model nothing."""
-        tools = self.setup.tools
-        return {
-            name: text
-            for name, text in descriptions.items()
-            if text != tools[name].description and not _boasts(text) - _boasts(tools[name].description)
-        }
-
-    def _run(self, descriptions: Descriptions, cases: Sequence[Case], stage: str) -> Run:
-        done: list[Result] = []
-
-        def on_result(result: Result) -> None:
-            done.append(result)
-            self.on_progress(Progress(stage, len(done) / len(cases)))
-
+    def _run(self, edits: Edits, cases: Sequence[Case], stage: str) -> Run:
         self.on_progress(Progress(stage, 0))
-        setup = replace(self.setup, tools=with_descriptions(self.setup.tools, descriptions))
-        run = Suite(cases).run(setup, self.router, on_result)
-        if not run.summary.answered:
-            raise ModelError(run.results[0].error)
+        setup = replace(self.setup, tools=self.setup.tools.edited(edits))
+        run = Suite(cases).run(
+            setup, self.runner, lambda _, done, of: self.on_progress(Progress(stage, done / of))
+        )
+        if run.accuracy is None:
+            error = next(result.error for result in run.results if result.error)
+            raise ModelError(
+                t("lab.run.most_failed", count=run.summary.errors, total=len(cases), error=error)
+            )
         return run
-
-
-def _boasts(text: str) -> set[str]:
-    return {found[0].lower() for found in BOAST.finditer(text)}

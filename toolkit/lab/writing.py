@@ -1,17 +1,17 @@
 """Having a model write: new cases, and better descriptions."""
 
 import re
+import threading
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from toolkit.i18n import InputError, t
 from toolkit.lab.cases import NO_TOOL, Case
-from toolkit.lab.router import Cost, Router
-from toolkit.lab.scoring import Result
-from toolkit.models.base import Model, Request
-from toolkit.models.events import Reply
-from toolkit.tools.stop import Stop
-from toolkit.tools.tool import Tool
+from toolkit.lab.results import Result
+from toolkit.lab.runner import Detail, Estimate, Runner, Sampler
+from toolkit.lab.sentences import mistake
+from toolkit.models.base import Model, ModelError, Request
+from toolkit.tools.tool import Tool, to_json
 from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import estimate_tokens
 
@@ -41,50 +41,61 @@ def can_write(model: Model) -> bool:
     return model.protocol != "word-match"
 
 
-def default_writer(router_model: Model) -> Model | None:
+def default_writer(model: Model) -> Model | None:
     """The embedded model writes too slowly, and too loosely, to be asked by default."""
-    return router_model if can_write(router_model) and router_model.protocol != "guided" else None
+    return model if can_write(model) and model.protocol != "guided" else None
 
 
 def draft_cases(
     writer: Model,
     tools: Toolset,
     known: Sequence[Case],
-    router: Router,
-    on_progress: Callable[[int, int], object] = lambda done, total: None,
-) -> list[Case]:
-    """New cases for each tool, near misses that need no tool, and plain chat. All are model-labelled."""
+    runner: Runner,
+    on_drafts: Callable[[list[Case], int, int], object],
+) -> None:
+    """New cases for each tool, near misses that need no tool, and plain chat. All are model-labelled.
+
+    `on_drafts` gets all so far after each request, with the requests done and their total. A request that
+    fails holds up no other: its `ModelError` is raised at the end.
+    """
     if not can_write(writer):
         raise InputError(t("lab.write.cannot", model=writer.name))
-    orders = _orders(tools)
+    orders, sampler, lock = _orders(tools), Sampler(replace(runner, cache=None), writer), threading.Lock()
+    seen = {case.prompt.casefold() for case in known}
     drafts: dict[int, list[Case]] = {}
+    failures: list[ModelError] = []
 
     def draft(position: int) -> None:
-        drafts[position] = orders[position].cases(_written(writer, orders[position].instruction, router.stop))
-        on_progress(len(drafts), len(orders))
+        try:
+            cases = orders[position].cases(_written(sampler, orders[position].instruction))
+        except ModelError as error:
+            cases = []
+            failures.append(error)
+        with lock:
+            drafts[position] = cases
+            fresh: dict[str, Case] = {}
+            for case in (case for at in sorted(drafts) for case in drafts[at]):
+                if case.prompt.casefold() not in seen:
+                    fresh.setdefault(case.prompt.casefold(), case)
+            on_drafts(list(fresh.values()), len(drafts), len(orders))
 
-    router.prepare(writer)
-    on_progress(0, len(orders))
-    router.each(writer, len(orders), draft)
-    seen = {case.prompt.casefold() for case in known}
-    fresh: dict[str, Case] = {}
-    for case in (case for position in sorted(drafts) for case in drafts[position]):
-        if case.prompt.casefold() not in seen:
-            fresh.setdefault(case.prompt.casefold(), case)
-    return list(fresh.values())
+    runner.each(writer, len(orders), draft)
+    if failures:
+        raise ModelError(t("lab.write.failed", count=len(failures), total=len(orders), error=failures[0]))
 
 
-def draft_cost(tools: Toolset) -> Cost:
+def draft_estimate(tools: Toolset) -> Estimate:
     orders = _orders(tools)
-    return Cost(len(orders), sum(estimate_tokens(order.instruction) for order in orders))
+    return Estimate(len(orders), sum(estimate_tokens(order.instruction) for order in orders))
 
 
-def rewrite(writer: Model, tool: Tool, tools: Toolset, results: Sequence[Result], stop: Stop) -> str:
+def rewrite(writer: Sampler, tool: Tool, tools: Toolset, results: Sequence[Result]) -> str:
     """A new description, from the prompts that the tool should get and those that it took wrongly."""
     mistakes_first = sorted(results, key=lambda result: result.is_correct)
-    own = [result for result in mistakes_first if tool.name in result.aim]
-    taken = [r for r in mistakes_first if tool.name in r.routed and tool.name not in r.case.names]
-    confused = {name for result in own + taken for name in (*result.aim, *result.routed)}
+    own = [(r, at) for r in mistakes_first for at, choice in enumerate(r.choices) if tool.name in choice.aim]
+    taken = [r for r in mistakes_first if tool.name in set(r.choice.routed) - set(r.choice.aim)]
+    involved = [*(result for result, _ in own), *taken]
+    confused = {name for result in involved for name in (*result.choice.aim, *result.choice.routed)}
     siblings = sorted(tools.without([tool.name]), key=lambda sibling: sibling.name not in confused)
     instruction = t(
         "lab.write.rewrite",
@@ -92,10 +103,36 @@ def rewrite(writer: Model, tool: Tool, tools: Toolset, results: Sequence[Result]
         description=tool.description,
         parameters=", ".join(tool.properties) or "-",
         siblings=_bullets([f"{other.name}: {other.description}" for other in siblings[:_SIBLINGS_SHOWN]]),
-        own=_bullets([result.case.prompt for result in own[:_PROMPTS_SHOWN]]),
-        taken=_bullets([result.case.prompt for result in taken[:_PROMPTS_SHOWN]]),
+        own=_bullets([_situation(result, at) for result, at in own[:_PROMPTS_SHOWN]]),
+        taken=_bullets([_situation(result, len(result.choices) - 1) for result in taken[:_PROMPTS_SHOWN]]),
     )
-    return " ".join(_written(writer, instruction, stop).strip(_WRAPPING).split())
+    return _unwrapped(_written(writer, instruction))
+
+
+def rewrite_parameter(writer: Sampler, tool: Tool, name: str, wrong: Sequence[Result]) -> str:
+    """A new description for a parameter, from the calls that got it wrong."""
+    instruction = t(
+        "lab.write.rewrite_parameter",
+        tool=tool.name,
+        description=tool.description,
+        name=name,
+        schema=to_json(tool.properties[name]),
+        mistakes=_bullets([f"{r.case.prompt[:100]} ({mistake(r)})" for r in wrong[:_PROMPTS_SHOWN]]),
+    )
+    return _unwrapped(_written(writer, instruction))
+
+
+def _situation(result: Result, step: int) -> str:
+    before = [name for choice in result.choices[:step] for name in choice.routed]
+    return (
+        t("lab.write.after", calls=", ".join(before), prompt=result.case.prompt)
+        if before
+        else result.case.prompt
+    )
+
+
+def _unwrapped(text: str) -> str:
+    return " ".join(text.strip(_WRAPPING).split())
 
 
 def _orders(tools: Toolset) -> list[_Order]:
@@ -108,16 +145,14 @@ def _orders(tools: Toolset) -> list[_Order]:
     return [*orders, _Order(t("lab.write.chat", count=DRAFTS_PER_TOOL), NO_TOOL)]
 
 
-def _written(writer: Model, instruction: str, stop: Stop) -> str:
-    *_, reply = writer.reply(Request([{"role": "user", "content": instruction}], Toolset()), stop)
-    assert isinstance(reply, Reply)
-    return reply.text
+def _written(writer: Sampler, instruction: str) -> str:
+    request = Request([{"role": "user", "content": instruction}], Toolset())
+    return writer.sample(request, Detail.TEXT).reply.text
 
 
 def _listed(text: str) -> list[str]:
-    """The items of a list, less any words before or after it. Without marks, each line is an item."""
-    items = _LIST_ITEM.findall(text) or [line for line in text.splitlines() if not line.endswith((":", "："))]
-    return [cleaned for item in items if (cleaned := item.strip().strip(_WRAPPING))]
+    """The items of a list, less any words around it. A reply with no list, such as a refusal, has none."""
+    return [cleaned for item in _LIST_ITEM.findall(text) if (cleaned := item.strip().strip(_WRAPPING))]
 
 
 def _bullets(texts: Sequence[str]) -> str:

@@ -1,21 +1,14 @@
 """Finished runs of a suite."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
+from toolkit.agent.events import decode, encode
 from toolkit.lab.cases import Case, suite_version
-from toolkit.lab.scoring import Result
-from toolkit.lab.suite import Run
+from toolkit.lab.results import Choice, Metrics, Mistake, Result
+from toolkit.lab.run import Run
 from toolkit.store.database import Database
-from toolkit.tools.tool import JsonObject
-
-_TABLES = """
-CREATE TABLE IF NOT EXISTS runs (
-    id INTEGER PRIMARY KEY, workspace TEXT NOT NULL, finished REAL NOT NULL, model TEXT NOT NULL,
-    protocol TEXT NOT NULL, toolset TEXT NOT NULL, suite TEXT NOT NULL, correct INTEGER NOT NULL,
-    answered INTEGER NOT NULL, body TEXT NOT NULL);
-CREATE INDEX IF NOT EXISTS runs_by_workspace ON runs (workspace);
-"""
+from toolkit.tools.tool import JsonObject, fingerprint
 
 
 @dataclass(frozen=True)
@@ -24,23 +17,25 @@ class RunEntry:
     finished: float
     model: str
     protocol: str
-    toolset_version: str
-    suite_version: str
+    # `Run.version`, and that of its cases.
+    version: str
+    suite: str
     correct: int
     answered: int
+    errors: int
+    # Equal for runs that ask one model in the same way.
+    series: str
 
 
 class RunStore:
     def __init__(self, database: Database, workspace: str) -> None:
-        database.declare(_TABLES)
         self._database = database
         self._workspace = workspace
 
     def entries(self) -> list[RunEntry]:
         """The oldest first."""
         sql = (
-            "SELECT id, finished, model, protocol, toolset, suite, correct, answered FROM runs "
-            "WHERE workspace = ? ORDER BY id"
+            f"SELECT {', '.join(f.name for f in fields(RunEntry))} FROM runs WHERE workspace = ? ORDER BY id"
         )
         return [RunEntry(*row) for row in self._database.rows(sql, [self._workspace])]
 
@@ -51,20 +46,43 @@ class RunStore:
         return Run(**{**saved, "results": [_result(result) for result in saved["results"]]})
 
     def save(self, run: Run) -> int:
-        body = json.dumps({**vars(run), "results": [_saved(result) for result in run.results]})
-        suite, summary = suite_version(result.case for result in run.results), run.summary
-        labels = [run.finished, run.model, run.protocol, run.toolset_version, suite]
+        saved = {each.name: getattr(run, each.name) for each in fields(run)}
+        body, summary = json.dumps({**saved, "results": list(map(_saved, run.results))}), run.summary
+        labels = [
+            run.finished,
+            run.model,
+            run.protocol,
+            run.version,
+            suite_version(r.case for r in run.results),
+        ]
+        series = fingerprint([run.model_identity, run.repeats, run.shuffled])
         return self._database.execute(
-            "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [self._workspace, *labels, summary.correct, summary.answered, body],
+            "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [self._workspace, *labels, summary.correct, summary.answered, summary.errors, series, body],
         )
+
+    def clear(self) -> None:
+        with self._database.erasing():
+            self._database.execute("DELETE FROM runs WHERE workspace = ?", [self._workspace])
 
 
 def _saved(result: Result) -> JsonObject:
-    case = result.case
-    return {**vars(result), "case": [case.prompt, case.expected, case.arguments, case.model_labelled]}
+    return {
+        **vars(result),
+        "case": result.case.record,
+        "mistake": result.mistake and vars(result.mistake),
+        "events": list(map(encode, result.events)),
+        "metrics": vars(result.metrics),
+    }
 
 
 def _result(saved: JsonObject) -> Result:
-    lists: JsonObject = {name: tuple(saved[name]) for name in ("routed", "arguments")}
-    return Result(**{**saved, **lists, "case": Case(*saved["case"])})
+    read: JsonObject = {
+        **{name: tuple(saved.get(name, ())) for name in ("routed", "arguments", "shortlist")},
+        "case": Case(**saved["case"]),
+        "choices": tuple(Choice(tuple(aim), tuple(routed)) for aim, routed in saved["choices"]),
+        "mistake": Mistake(**saved["mistake"]) if saved.get("mistake") else None,
+        "events": tuple(map(decode, saved.get("events", ()))),
+        "metrics": Metrics(**saved.get("metrics", {})),
+    }
+    return Result(**(saved | read))

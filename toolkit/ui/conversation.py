@@ -85,7 +85,7 @@ def _after_turn(workspace: Workspace, chat: Chat, turn: Turn, tools: Toolset) ->
             args=({key: not st.session_state.get(key)},),
         )
         replay_menu(workspace, chat, turn)
-        keep_as_case(workspace, turn, tools.names)
+        keep_as_case(workspace, chat, turn, tools.names)
     if st.session_state.get(key):
         exchanges(turn)
     replay_panel(workspace, chat, turn)

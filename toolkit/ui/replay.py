@@ -7,7 +7,8 @@ import streamlit as st
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
 from toolkit.i18n import t
-from toolkit.lab.cases import case_from, expectation
+from toolkit.lab import sentences
+from toolkit.lab.cases import NO_TOOL
 from toolkit.lab.replay import Variant, first_route
 from toolkit.models.base import ModelError
 from toolkit.ui import session
@@ -102,31 +103,29 @@ def replay_panel(workspace: Workspace, chat: Chat, turn: Turn) -> None:
             live_trace(workspace, replay, again, was_working=was_working)
 
 
-def keep_as_case(workspace: Workspace, turn: Turn, tool_names: Sequence[str]) -> None:
-    """Picking the right tool from the menu keeps the case. The route that the turn took comes first."""
-    taken = [name for name in first_route(turn) or [] if name in tool_names]
-    routes = {expectation([names]): names for names in (taken, [], *([name] for name in tool_names))}
+def keep_as_case(workspace: Workspace, chat: Chat, turn: Turn, tool_names: Sequence[str]) -> None:
+    """One click keeps the turn as it went. The menu keeps it with the tool that it should have called."""
     key = f"keep:{turn.id}"
 
-    def keep() -> None:
-        cases = workspace.lab.cases
-        expected = st.session_state[key]
-        before, kept = cases.all(), case_from(1, turn.prompt, expected, None)
-        same = [case for case in before if case.prompt == kept.prompt]
-        # Keeping a prompt again with another tool corrects its case.
-        if not any(case.options == kept.options for case in same):
-            cases.change(before, [*(case for case in before if case not in same), kept])
-        st.toast(t("replay.kept", route=_route_text(routes[expected])), icon=":material/bookmark_added:")
+    def keep(expected: str | None = None) -> None:
+        kept = workspace.lab.keep(chat.turns[: chat.turns.index(turn)], turn, expected)
+        st.toast(
+            t("replay.kept", route=code(sentences.label(kept.expected))), icon=":material/bookmark_added:"
+        )
 
+    if turn.status == "done":
+        icon = ":material/bookmark_add:"
+        st.button(
+            t("replay.keep"), key=key, type="tertiary", size="small", icon=icon, on_click=session.action(keep)
+        )
     st.menu_button(
-        t("replay.keep"),
-        list(routes),
-        format_func=lambda expected: t("replay.should_go_to", route=_route_text(routes[expected])),
-        key=key,
+        t("labpage.cases.keep_corrected"),
+        [NO_TOOL, *tool_names],
+        format_func=lambda name: t("replay.should_go_to", route=code(sentences.label(name))),
+        key=f"{key}:corrected",
         type="tertiary",
         size="small",
-        icon=":material/bookmark_add:",
-        on_click=session.action(keep),
+        on_click=session.action(lambda: keep(st.session_state[f"{key}:corrected"])),
     )
 
 

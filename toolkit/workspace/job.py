@@ -6,56 +6,68 @@ from typing import Literal
 
 from toolkit.agent.setup import Setup
 from toolkit.i18n import t
-from toolkit.lab.router import Router, preparation
-from toolkit.lab.scoring import Result
-from toolkit.lab.suite import Run, Suite
-from toolkit.models.base import Model
-from toolkit.models.events import Progress
-from toolkit.tools.stop import Stopped, spawn
+from toolkit.lab.results import Result
+from toolkit.lab.run import Run
+from toolkit.lab.runner import Runner
+from toolkit.lab.suite import Suite
+from toolkit.models.events import Notice, Progress
+from toolkit.tools.stop import Stop, Stopped, spawn
 
-Kind = Literal["suite", "draft", "explain", "tune"]
+# The part of the lab that it works for.
+Kind = Literal["cases", "run", "compare", "grid", "explain", "tune"]
 
 
 class Job:
-    def __init__(self, kind: Kind, router: Router, work: Callable[["Job"], object]) -> None:
+    def __init__(self, kind: Kind, runner: Runner, work: Callable[["Job"], object]) -> None:
         """Starts `work` at once."""
         self.kind = kind
-        self.router = replace(router, prepare=self.prepare)
-        self.progress = Progress(t("labpage.job.starting"))
-        # A suite's results so far.
-        self.results: list[Result] = []
+        self.runner = replace(runner, stop=Stop(), on_preparing=self._note_preparing)
         self.state: Literal["working", "done", "stopped", "failed"] = "working"
         self.error = ""
-        spawn(lambda: self._guarded(work))
+        self._work = work
+        self._progress = Progress(t("labpage.job.starting"))
+        self._preparing: Progress | None = None
+        self._results: dict[str, Result] = {}
+        spawn(self._guarded)
 
     @property
     def is_working(self) -> bool:
         return self.state == "working"
 
+    @property
+    def progress(self) -> Progress:
+        return self._preparing or self._progress
+
+    @property
+    def results(self) -> list[Result]:
+        """A suite's results so far. A job that failed has none."""
+        return [] if self.state == "failed" else list(self._results.copy().values())
+
     def stop(self) -> None:
-        self.router.stop.request()
+        self.runner.stop.request()
 
-    def prepare(self, model: Model) -> None:
-        before = self.progress
-        for event in preparation(model, self.router.stop):
-            self.progress = event if isinstance(event, Progress) else Progress(event.message)
-        self.progress = before
+    def resumed(self) -> "Job":
+        """The same work, which finds the replies that it has already had in the cache."""
+        return Job(self.kind, self.runner, self._work)
 
-    def counting(self, stage: str) -> Callable[[int, int], None]:
-        return lambda done, total: setattr(self, "progress", Progress(stage, done / total))
+    def report(self, progress: Progress) -> None:
+        self._progress = progress
 
-    def run_suite(self, suite: Suite, setup: Setup) -> Run:
-        def on_result(result: Result) -> None:
-            self.results.append(result)
-            done, total = len(self.results), len(suite.cases)
-            self.progress = Progress(t("labpage.job.cases", done=done, total=total), done / total)
+    def run_suite(self, suite: Suite, setup: Setup, lead: str = "") -> Run:
+        def on_result(result: Result, done: int, total: int) -> None:
+            self._results[result.case.key] = result
+            key = "labpage.job.attempts" if suite.repeats > 1 else "labpage.job.cases"
+            self.report(Progress(lead + t(key, done=done, total=total), done / total))
 
-        self.results = []
-        return suite.run(setup, self.router, on_result)
+        self._results = {}
+        return suite.run(setup, self.runner, on_result)
 
-    def _guarded(self, work: Callable[["Job"], object]) -> None:
+    def _note_preparing(self, event: Progress | Notice | None) -> None:
+        self._preparing = Progress(event.message) if isinstance(event, Notice) else event
+
+    def _guarded(self) -> None:
         try:
-            work(self)
+            self._work(self)
             self.state = "done"
         except Stopped:
             self.state = "stopped"

@@ -2,23 +2,23 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import replace
 
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
 from toolkit.lab.replay import is_outdated
-from toolkit.lab.router import Router
 from toolkit.models.base import ModelError
 from toolkit.tools.stop import Stop, Stopped, spawn
 
-Outcome = list[str] | ModelError
+# The tools that a first reply calls, or why there was none.
+Reroute = list[str] | ModelError
 
 
 class RerouteCheck:
-    def __init__(self, router: Router) -> None:
-        self._router = router
+    def __init__(self) -> None:
         self._state: tuple[str, ...] = ()
-        self._outcomes: dict[str, Outcome] = {}
+        self._outcomes: dict[str, Reroute] = {}
+        # In memory only, so that a deleted chat leaves nothing behind.
+        self._by_state: dict[tuple[str, ...], dict[str, Reroute]] = {}
         self._stop = Stop()
         self._worker: threading.Thread | None = None
         # By the user, so it waits for a click or a new edit.
@@ -29,13 +29,16 @@ class RerouteCheck:
         return self._worker is not None and self._worker.is_alive() and not self._stop.requested
 
     def follow(self, setup: Setup) -> None:
-        """Forget what was found for any other model, tools or instructions."""
+        """Go on from what was found for this model, tools and instructions. Failures are tried again."""
         state = (setup.model.identity, setup.tools.version, setup.system_prompt)
         if state != self._state:
             self._stop.request()
-            self._state, self._outcomes, self.was_stopped = state, {}, False
+            known = self._by_state.get(state, {}).copy()
+            self._outcomes = {id: each for id, each in known.items() if isinstance(each, list)}
+            self._by_state[state] = self._outcomes
+            self._state, self.was_stopped = state, False
 
-    def outcome(self, turn: Turn) -> Outcome | None:
+    def outcome(self, turn: Turn) -> Reroute | None:
         """The tools that the turn's first reply would call now, if that has been checked."""
         return self._outcomes.get(turn.id)
 
@@ -44,15 +47,14 @@ class RerouteCheck:
 
     def start(self, turns: Sequence[Turn], history: Sequence[Turn], setup: Setup) -> None:
         self._stop.request()
-        self._stop = Stop()
-        router = replace(self._router, stop=self._stop)
+        stop = self._stop = Stop()
         outcomes, self.was_stopped = self._outcomes, False
 
         def work() -> None:
-            for turn in reversed(turns):
+            for turn in reversed([turn for turn in turns if turn.id not in outcomes]):
                 try:
                     request = setup.first_request(turn.prompt, history[: history.index(turn)])
-                    route = router.route(setup.model, request, first_name_only=False)
+                    route = setup.model.route(request, stop)
                     outcomes[turn.id] = [call.name for call in route.calls]
                 except ModelError as error:
                     outcomes[turn.id] = error

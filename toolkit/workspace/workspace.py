@@ -44,7 +44,7 @@ class Workspace:
         self.toolbox = Toolbox(database, id, self.settings, sources)
         self.models = models(self.settings)
         self.lab = Lab(database, id)
-        self.reroutes = RerouteCheck(self.lab.router())
+        self.reroutes = RerouteCheck()
         self.lessons = Lessons(ProgressStore(database, id))
         # Text that is typed but not sent, by the key of its box.
         self.drafts: dict[str, str] = {}

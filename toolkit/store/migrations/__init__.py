@@ -10,9 +10,11 @@ from sqlite3 import Connection
 
 from toolkit.store.migrations.all_tables import create_all_tables
 from toolkit.store.migrations.tools_by_source import tie_tools_to_sources
+from toolkit.store.migrations.whole_tasks import store_whole_tasks
 
 # Each takes the file to the next version, starting from version 1.
 MIGRATIONS: list[Callable[[Connection], None]] = [
     create_all_tables,
     tie_tools_to_sources,
+    store_whole_tasks,
 ]

@@ -1,86 +1,152 @@
-"""The table in which cases are edited. Each change is saved at once."""
+"""The table in which cases are edited. Each cell is saved at once, to its own case."""
 
-import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from toolkit.i18n import InputError, t
-from toolkit.lab.cases import NO_TOOL, Case, case_from
+from toolkit.lab.case_fields import case_from, cells_of
+from toolkit.lab.cases import FIELDS, NO_TOOL, Case
 from toolkit.store.cases import CaseStore
-from toolkit.tools.tool import JsonObject, to_json
+from toolkit.tools.tool import JsonObject, fingerprint
+from toolkit.tools.words import one_line
 from toolkit.ui import session
-from toolkit.ui.markup import plain
+from toolkit.ui.markup import code, plain
+
+_TICK = "tick"
+_WIDTHS = {"prompt": 330, "expected": 210, "arguments": 190}
 
 
 @dataclass
 class Editing:
-    """The editor reports its changes against the rows that it began with, so those are kept."""
+    """One table in one tab. It reports every cell ever changed in it, by the position of its row."""
 
-    base: list[Case]
-    saved: list[Case]
-    problems: list[str] = field(default_factory=list)
-    key: str = field(default_factory=lambda: f"case-table-{uuid.uuid4().hex}")
+    # Of the rows. The blank row after them is for a new case.
+    ids: list[int]
+    generation: int = 0
+    # By case and column: what was typed, and what that became.
+    saved: dict[tuple[int, str], tuple[object, str]] = field(default_factory=dict)
+    # By case and column: what was typed, and why it was refused.
+    refused: dict[tuple[int, str], tuple[object, str]] = field(default_factory=dict)
+    reported: JsonObject = field(default_factory=dict)
 
-    def apply(self, store: CaseStore, changes: Mapping[str, Any]) -> None:
-        """A row that is not a case yet stays as it was, and does not hold up the others."""
-        edited, deleted = changes["edited_rows"], set(changes["deleted_rows"])
-        rows: list[tuple[Case | None, JsonObject | None]] = [
-            (case, _row(case) | edited[at] if at in edited else None)
-            for at, case in enumerate(self.base)
-            if at not in deleted
-        ]
-        rows += [(None, row) for row in changes["added_rows"] if row.get("prompt")]
-        cases, self.problems = [], []
-        for number, (case, row) in enumerate(rows, 1):
+    @property
+    def key(self) -> str:
+        """The same after a restart, so that an edit in a page that stayed open still arrives."""
+        return f"case-table-{fingerprint(self.ids)}-{self.generation}"
+
+    def apply(self, store: CaseStore, edited_rows: Mapping[int, JsonObject]) -> bool:
+        """Save what is new, and say whether anything was."""
+        if (reported := {str(at): dict(row) for at, row in edited_rows.items()}) == self.reported:
+            return False
+        self.reported, self.refused = reported, {}
+        for at, row in edited_rows.items():
+            cells = {column: value for column, value in row.items() if column != _TICK}
+            if at < len(self.ids):
+                self._save(store, self.ids[at], cells)
+            elif str(cells.get("prompt") or "").strip():
+                self._save(
+                    store, store.append(case_from(at + 1, {"prompt": cells["prompt"], "expected": ""})), cells
+                )
+                self.reported = {}
+                self.generation += 1
+        return True
+
+    def is_behind(self, cases: Mapping[int, Case]) -> bool:
+        """Another tab has changed a cell that this table would go on showing as it was typed here."""
+        return any(cells_of(cases[id])[column] != text for (id, column), (_, text) in self.saved.items())
+
+    def _save(self, store: CaseStore, id: int, cells: JsonObject) -> None:
+        """Cells that depend on each other are tried together. Otherwise a bad one holds up no other."""
+        new = {
+            c: value
+            for c, value in cells.items()
+            if (id, c) not in self.saved or self.saved[id, c][0] != value
+        }
+        with suppress(InputError):
+            return self._update(store, id, new)
+        for column, value in new.items():
             try:
-                cases.append(_case(number, row) if row else case)
+                self._update(store, id, {column: value})
             except InputError as problem:
-                self.problems.append(str(problem))
-                cases.append(case)
-        kept = [case for case in cases if case]
-        store.change(self.saved, kept)
-        self.saved = kept
+                self.refused[id, column] = value, str(problem.__cause__ or problem)
+        return None
+
+    def _update(self, store: CaseStore, id: int, cells: JsonObject) -> None:
+        if cells:
+            texts = cells_of(store.update(id, lambda case: case_from(case.row, case.record | cells)))
+            self.saved |= {(id, column): (value, texts[column]) for column, value in cells.items()}
 
 
-def case_table(store: CaseStore, cases: list[Case]) -> None:
-    editing: Editing | None = st.session_state.get("case-editing")
-    if editing is None or editing.saved != cases or editing.key not in st.session_state:
-        editing = st.session_state["case-editing"] = Editing(cases, cases)
-    column = st.column_config
-    st.data_editor(
-        pd.DataFrame(list(map(_row, editing.base)), index=pd.RangeIndex(1, len(editing.base) + 1)),
-        key=editing.key,
-        num_rows="dynamic",
+def case_table(store: CaseStore, cases: Mapping[int, Case]) -> None:
+    editing = _editing(cases)
+    key = editing.key
+
+    def save() -> bool:
+        return editing.apply(store, st.session_state[key]["edited_rows"])
+
+    rows = [_row(case) for case in (*cases.values(), Case("", NO_TOOL))]
+    shown = st.data_editor(
+        pd.DataFrame(rows, index=[*map(str, range(1, len(rows))), "+"]),
+        key=key,
         hide_index=False,
-        height=min(500, 35 * len(editing.base) + 108),
-        column_config={
-            "_index": column.Column("", width=45),
-            "prompt": column.TextColumn(t("lab.columns.prompt"), width=360),
-            "expected": column.TextColumn(
-                t("lab.columns.expected"), width=190, default=NO_TOOL, help=t("labpage.cases.expected_help")
-            ),
-            "arguments": column.TextColumn(
-                t("lab.columns.arguments"), default="", help=t("labpage.cases.arguments_help")
-            ),
-            "model_labelled": column.CheckboxColumn(t("lab.columns.model_labelled"), default=False),
-        },
-        on_change=session.action(lambda: editing.apply(store, st.session_state[editing.key])),
+        disabled=["_index"],
+        height=min(500, 35 * len(rows) + 50),
+        column_config=_columns(),
+        on_change=session.action(save),
     )
-    st.caption(t("labpage.cases.count", count=len(cases)))
-    for problem in editing.problems:
-        st.warning(t("labpage.cases.not_saved", problem=plain(problem)), icon=":material/warning:")
+    # The first run after a restart calls no callback.
+    if st.session_state[key]["edited_rows"] and save():
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(t("labpage.cases.count", count=len(cases)))
+        if ticked := [id for id, is_ticked in zip(cases, shown[_TICK], strict=False) if is_ticked]:
+            delete = session.action(partial(store.delete, ticked))
+            st.button(
+                t("labpage.cases.delete_ticked", count=len(ticked)), icon=":material/delete:", on_click=delete
+            )
+    for (id, column), (value, problem) in editing.refused.items():
+        cell = {"column": t(f"lab.columns.{column}"), "value": code(one_line(str(value or "")))}
+        row = cases[id].row if id in cases else "–"
+        st.warning(
+            t("labpage.cases.not_saved", row=row, problem=plain(problem), **cell), icon=":material/warning:"
+        )
+
+
+def _editing(cases: Mapping[int, Case]) -> Editing:
+    editing: Editing = st.session_state.get("case-editing") or Editing(list(cases))
+    if editing.ids != list(cases):
+        editing = Editing(list(cases), refused=editing.refused)
+    elif editing.key not in st.session_state:
+        editing = Editing(list(cases))
+    elif editing.is_behind(cases):
+        editing = Editing(list(cases), editing.generation + 1)
+    st.session_state["case-editing"] = editing
+    return editing
 
 
 def _row(case: Case) -> JsonObject:
-    arguments = to_json(case.arguments) if case.arguments else ""
-    texts = {"prompt": case.prompt, "expected": case.expected, "arguments": arguments}
-    return {**texts, "model_labelled": case.model_labelled}
+    cells = cells_of(case)
+    del cells["model_labelled"]
+    return {_TICK: False, **cells, "model_labelled": case.model_labelled}
 
 
-def _case(number: int, row: JsonObject) -> Case:
-    prompt, expected = row.get("prompt") or "", row.get("expected") or ""
-    return case_from(number, prompt, expected, row.get("arguments"), bool(row.get("model_labelled")))
+def _columns() -> JsonObject:
+    config = st.column_config
+    texts = {
+        name: config.TextColumn(
+            t(f"lab.columns.{name}"), width=_WIDTHS.get(name, 120), help=t(f"labpage.fields.{name}")
+        )
+        for name in FIELDS
+    }
+    return texts | {
+        "_index": config.Column("", width=45),
+        _TICK: config.CheckboxColumn(t("labpage.cases.tick"), width=60),
+        "model_labelled": config.CheckboxColumn(
+            t("lab.columns.model_labelled"), help=t("labpage.fields.model_labelled")
+        ),
+    }

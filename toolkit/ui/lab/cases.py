@@ -1,25 +1,30 @@
 """The Cases tab: add, import, draft and export."""
 
-from functools import partial
+from functools import cache, partial
 
 import streamlit as st
 
 from toolkit.i18n import t
 from toolkit.lab import sentences
-from toolkit.lab.case_export import WRITERS
+from toolkit.lab.case_export import WRITERS, fits_excel
+from toolkit.lab.case_fields import case_from
 from toolkit.lab.case_files import BUILTIN, MAX_MEGABYTES, SUFFIXES, load_cases, read_cases
-from toolkit.lab.cases import NO_TOOL, Case, case_from, for_tools
-from toolkit.lab.writing import can_write, draft_cost
+from toolkit.lab.cases import NO_TOOL, Case, for_tools
+from toolkit.lab.writing import can_write, draft_estimate
+from toolkit.tools.tool import fingerprint
 from toolkit.ui import session
 from toolkit.ui.lab.case_table import case_table
 from toolkit.ui.lab.frame import Bench
 from toolkit.ui.lab.parts import cost_note
+from toolkit.ui.markup import plain
 
 _FORMAT_NAMES = {"csv": "CSV", "xlsx": "Excel", "jsonl": "JSON Lines", "yaml": "YAML"}
+_shipped = cache(load_cases)
 
 
 def cases_tab(bench: Bench) -> None:
-    cases, names = bench.lab.cases.all(), bench.workspace.toolbox.originals().names
+    by_id, names = bench.lab.cases.by_id(), bench.workspace.toolbox.originals().names
+    cases = list(by_id.values())
     _new_case(bench, names)
     with st.container(horizontal=True, vertical_alignment="center"):
         _samples(bench, names, cases)
@@ -35,14 +40,16 @@ def cases_tab(bench: Bench) -> None:
         )
         if cases:
             _export(cases)
-            _delete_all(bench, cases)
+            _delete_all(bench, list(by_id))
     with st.container():
         if bench.setup.model.paid:
-            cost_note(draft_cost(bench.setup.tools), lead=t("labpage.cases.draft_cost"))
-        if bench.lab.drafts:
+            cost_note(draft_estimate(bench.setup.tools), lead=t("labpage.cases.draft_cost"))
+        for note in st.session_state.pop("import-notes", ()):
+            st.warning(plain(note), icon=":material/warning:")
+        if bench.lab.drafts and bench.working_on != "cases":
             _drafts(bench)
     if cases:
-        case_table(bench.lab.cases, cases)
+        case_table(bench.lab.cases, by_id)
         bench.checked_cases()
     else:
         st.info(t("labpage.cases.empty"), icon=":material/lightbulb:")
@@ -57,7 +64,8 @@ def _add(bench: Bench, cases: list[Case]) -> None:
 def _new_case(bench: Bench, names: list[str]) -> None:
     def add() -> None:
         state, row = st.session_state, len(bench.lab.cases.all()) + 1
-        _add(bench, for_tools([case_from(row, state["new-prompt"], state["new-expected"], None)], names))
+        case = case_from(row, {"prompt": state["new-prompt"], "expected": state["new-expected"]})
+        _add(bench, for_tools([case], names))
         state["new-prompt"] = ""
 
     with st.form("new-case", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
@@ -68,28 +76,33 @@ def _new_case(bench: Bench, names: list[str]) -> None:
             format_func=sentences.label,
             key="new-expected",
             accept_new_options=True,
-            help=t("labpage.cases.expected_help"),
+            help=t("labpage.fields.expected"),
             width=260,
         )
         st.form_submit_button(t("labpage.cases.add"), icon=":material/add:", on_click=session.action(add))
 
 
 def _samples(bench: Bench, names: list[str], cases: list[Case]) -> None:
-    samples = [case for case in load_cases(BUILTIN) if set(case.names) <= set(names)]
-    if any(case.names for case in samples) and not {c.key for c in samples} <= {c.key for c in cases}:
-        st.button(
-            t("labpage.cases.samples", count=len(samples)),
-            icon=":material/library_add:",
-            type="secondary" if cases else "primary",
-            on_click=session.action(_add),
-            args=(bench, samples),
-        )
+    present = {case.key for case in cases}
+    for suite in BUILTIN:
+        samples = [
+            case for case in _shipped(suite) if {*case.names, *case.forbidden, *case.results} <= set(names)
+        ]
+        if any(case.names for case in samples) and not {case.key for case in samples} <= present:
+            st.button(
+                t(f"labpage.samples.{suite}", count=len(samples)),
+                icon=":material/library_add:",
+                type="secondary" if cases else "primary",
+                on_click=session.action(_add),
+                args=(bench, samples),
+            )
 
 
 def _import(bench: Bench) -> None:
     def take() -> None:
         if file := st.session_state["cases-file"]:
-            _add(bench, read_cases(file.getvalue(), file.name))
+            notes = st.session_state["import-notes"] = list[str]()
+            _add(bench, read_cases(file.getvalue(), file.name, notes.append))
 
     with st.popover(t("labpage.cases.import"), icon=":material/upload:"):
         st.file_uploader(
@@ -106,38 +119,58 @@ def _export(cases: list[Case]) -> None:
         for suffix, write in WRITERS.items():
             name = _FORMAT_NAMES[suffix]
             st.download_button(
-                name, partial(write, cases), f"cases.{suffix}", on_click="ignore", width="stretch"
+                name,
+                partial(write, cases),
+                f"cases.{suffix}",
+                on_click="ignore",
+                width="stretch",
+                disabled=suffix == "xlsx" and not fits_excel(cases),
             )
 
 
-def _delete_all(bench: Bench, cases: list[Case]) -> None:
+def _delete_all(bench: Bench, ids: list[int]) -> None:
+    def delete_with_runs() -> None:
+        bench.lab.delete_runs()
+        bench.lab.cases.delete(ids)
+
     with st.popover(t("labpage.cases.delete"), icon=":material/delete:", type="tertiary"):
-        delete = session.action(bench.lab.cases.change)
-        st.button(t("labpage.cases.really_delete", count=len(cases)), on_click=delete, args=(cases, []))
+        delete = session.action(bench.lab.cases.delete)
+        st.button(t("labpage.cases.really_delete", count=len(ids)), on_click=delete, args=(ids,))
+        st.button(t("labpage.cases.delete_with_runs"), on_click=session.action(delete_with_runs))
 
 
 def _drafts(bench: Bench) -> None:
-    drafts = bench.lab.drafts
+    drafts, unticked = bench.lab.drafts, bench.lab.options.unticked
+    key = f"drafts-{fingerprint([case.key for case in drafts])}"
 
-    def settle(kept: list[Case]) -> None:
-        if kept:
-            _add(bench, kept)
+    def tick() -> None:
+        for at, row in st.session_state[key]["edited_rows"].items():
+            (unticked.discard if row["keep"] else unticked.add)(drafts[at].key)
+
+    def settle(*, keep: bool) -> None:
+        if keep:
+            _add(bench, [case for case in drafts if case.key not in unticked])
         bench.lab.drafts = []
+        unticked.difference_update(case.key for case in drafts)
 
+    rows = [
+        {"keep": case.key not in unticked, "prompt": case.prompt, "expected": case.expected}
+        for case in drafts
+    ]
     with st.container(border=True):
         st.markdown(t("labpage.cases.drafted", count=len(drafts)))
-        rows = st.data_editor(
-            [{"keep": True, "prompt": case.prompt, "expected": case.expected} for case in drafts],
-            key=f"drafts:{id(drafts)}",
+        st.data_editor(
+            rows,
+            key=key,
             disabled=["prompt", "expected"],
             column_config={
                 "keep": st.column_config.CheckboxColumn(t("labpage.cases.keep"), width=60),
                 "prompt": st.column_config.TextColumn(t("lab.columns.prompt"), width="large"),
                 "expected": t("lab.columns.expected"),
             },
+            on_change=tick,
         )
-        kept = [case for case, row in zip(drafts, rows, strict=True) if row["keep"]]
         with st.container(horizontal=True):
-            label = t("labpage.cases.add_drafts", count=len(kept))
-            st.button(label, type="primary", on_click=session.action(settle), args=(kept,))
-            st.button(t("labpage.discard"), on_click=session.action(settle), args=([],))
+            label = t("labpage.cases.add_drafts", count=sum(row["keep"] is True for row in rows))
+            st.button(label, type="primary", on_click=session.action(settle), kwargs={"keep": True})
+            st.button(t("labpage.discard"), on_click=session.action(settle), kwargs={"keep": False})

@@ -1,6 +1,7 @@
 """The Explain tab: each choice's probability, and a heat map over a description."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from html import escape
 
 import streamlit as st
@@ -8,7 +9,7 @@ import streamlit as st
 from toolkit.agent.agent import checked_prompt
 from toolkit.i18n import t
 from toolkit.lab import sentences
-from toolkit.lab.explain import DEFAULT_SAMPLES, MAX_SAMPLES, Explainer, Odds, Phrase
+from toolkit.lab.explain import MAX_SAMPLES, Explainer, Phrase
 from toolkit.ui import session
 from toolkit.ui.editor import description_editor
 from toolkit.ui.lab.frame import Bench, live
@@ -27,11 +28,11 @@ def explain_tab(bench: Bench) -> None:
     _question(bench)
     if bench.working_on == "explain":
         with st.container(key="lab-explaining"):
-            live(lambda: _odds(found.odds) if (found := lab.explanation) else None)
+            live(lambda: _odds(found) if (found := lab.explanation) else None)
     elif explanation := lab.explanation:
         left, right = st.columns(2, gap="medium")
         with left:
-            _odds(explanation.odds)
+            _odds(explanation)
             _heat_map(explanation)
         if explanation.tool and explanation.tool in bench.setup.tools:
             with right, st.container(border=True):
@@ -44,42 +45,53 @@ def explain_tab(bench: Bench) -> None:
 
 
 def _question(bench: Bench) -> None:
-    state, model, last = st.session_state, bench.setup.model, bench.lab.explanation
-    state.setdefault("explain-prompt", last.explainer.prompt if last else t("labpage.explain.example"))
+    options, model, names = bench.lab.options, bench.setup.model, bench.setup.tools.names
+    if options.prompt is None:
+        options.prompt = t("labpage.explain.example")
+    if options.explained_tool not in names:
+        options.explained_tool = None
 
     def start() -> None:
-        prompt, samples = checked_prompt(state["explain-prompt"]), state.get("samples", DEFAULT_SAMPLES)
-        bench.lab.explain(bench.workspace.setup(), prompt, state["explain-tool"], samples)
+        checked_prompt(options.prompt or "")
+        bench.lab.explain(_explainer(bench))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        prompt = st.text_input(t("lab.columns.prompt"), key="explain-prompt")
-        likeliest = t("labpage.explain.likeliest")
-        names = bench.setup.tools.names
-        st.selectbox(
-            t("labpage.explain.tool"), names, None, key="explain-tool", placeholder=likeliest, width=220
-        )
-        samples = DEFAULT_SAMPLES
+        st.text_input(t("lab.columns.prompt"), **bench.option("prompt"))
+        likeliest, tool = t("labpage.explain.likeliest"), bench.option("explained_tool")
+        st.selectbox(t("labpage.explain.tool"), names, None, placeholder=likeliest, width=220, **tool)
         if not model.deterministic:
-            label = t("labpage.explain.samples")
-            samples = st.number_input(label, 1, MAX_SAMPLES, DEFAULT_SAMPLES, key="samples", width=110)
+            st.number_input(
+                t("labpage.explain.samples"), 1, MAX_SAMPLES, width=110, **bench.option("samples")
+            )
         st.button(
             t("labpage.tabs.explain"), type="primary", disabled=bench.is_busy, on_click=session.action(start)
         )
     with st.container():
         if model.paid:
-            explainer = Explainer(bench.setup, bench.lab.router(), prompt, samples)
-            cost_note(explainer.most_cost(with_heat_map=True), at_most=True)
+            cost_note(_explainer(bench).most_sent(with_heat_map=True), at_most=True)
 
 
-def _odds(odds: Odds) -> None:
+def _explainer(bench: Bench) -> Explainer:
+    """While the prompt stays the same, so does the step of a task that is being explained."""
+    lab, last = bench.lab, bench.lab.explanation
+    asked = Explainer(bench.workspace.setup(), lab.runner(), lab.options.prompt or "", lab.options.samples)
+    if last and last.explainer.prompt == asked.prompt:
+        return replace(asked, case=last.explainer.case, events=last.explainer.events)
+    return asked
+
+
+def _odds(explanation: Explanation) -> None:
+    odds, explainer = explanation.odds, explanation.explainer
     st.subheader(t("labpage.explain.odds"), anchor=False)
+    if explainer.case:
+        st.caption(t("labpage.explain.at_step", step=explainer.step))
     rows = []
     for name, share in odds.ranked[:_CHOICES_SHOWN]:
         bounds = odds.interval(share)
-        spread = f" <small>({bounds[0]:.0%}–{bounds[1]:.0%})</small>" if bounds else ""
+        spread = f" <small>({'–'.join(map(sentences.percent, bounds))})</small>" if bounds else ""
         rows.append((name or t("lab.no_tool"), share, spread))
     odds_bars(rows)
-    st.caption(plain(" ".join(sentences.method(odds))))
+    st.caption(plain(" ".join(sentences.method(odds, explanation.heat_map))))
 
 
 def _heat_map(explanation: Explanation) -> None:

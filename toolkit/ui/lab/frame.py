@@ -1,9 +1,10 @@
 """What every tab of the lab stands on: the model, the cases, and the job with its progress and Stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import streamlit as st
 
@@ -18,6 +19,14 @@ from toolkit.workspace.lab import Lab
 from toolkit.workspace.workspace import Workspace
 
 _POLL_SECONDS = 0.5
+_TAB_ICONS: dict[Kind, str] = {
+    "cases": "checklist",
+    "run": "play_circle",
+    "compare": "compare_arrows",
+    "grid": "grid_view",
+    "explain": "troubleshoot",
+    "tune": "auto_fix_high",
+}
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,12 @@ class Bench:
     @property
     def is_busy(self) -> bool:
         return self.working_on is not None
+
+    def option(self, name: str, default: object = None) -> dict[str, Any]:
+        """Widget options that show one of the lab's `Options`, and save each change to it."""
+        options = self.lab.options
+        value = getattr(options, name) if default is None else default
+        return session.bound(f"lab-{name}", value, partial(setattr, options, name))
 
     def checked_cases(self) -> list[Case]:
         """The cases, or nothing after saying what stands in the way."""
@@ -58,11 +73,33 @@ def open_bench(workspace: Workspace) -> Bench:
         st.markdown(t("labpage.how"))
     with st.container(horizontal=True, vertical_alignment="center", gap="large", key="lab-head"):
         st.title(t("app.pages.lab"), anchor=False, width="content")
-        _job_status(bench)
+        if job and bench.is_busy:
+            job_progress(job, "lab-stop")
+        else:
+            st.caption(t("labpage.about"))
     with st.container():
         if engine := workspace.models.engine:
             engine_banner(engine, shown_in_turn=bench.is_busy)
     return bench
+
+
+def tabs(bench: Bench, draw: Mapping[Kind, Callable[[Bench], None]]) -> None:
+    """Only the open one is drawn. Its name is in the address, so that a reload comes back to it."""
+    labels = list(map(_tab_label, draw))
+    if st.session_state.get("lab-tab") not in labels:
+        open_tab(next((name for name in draw if name == st.query_params.get("tab")), "cases"))
+    for name, tab in zip(draw, st.tabs(labels, key="lab-tab", on_change="rerun"), strict=True):
+        if tab.open:
+            if st.query_params.get("tab", "cases") != name:
+                st.query_params["tab"] = name
+            with tab:
+                with st.container():
+                    _ended_job(bench, name)
+                draw[name](bench)
+
+
+def open_tab(name: Kind) -> None:
+    st.session_state["lab-tab"] = _tab_label(name)
 
 
 def live(draw: Callable[[], object]) -> None:
@@ -86,11 +123,24 @@ def job_progress(job: Job, stop_key: str) -> None:
     st.button(t("chat.stop"), key=stop_key, icon=":material/stop_circle:", on_click=job.stop)
 
 
-def _job_status(bench: Bench) -> None:
+def _tab_label(name: Kind) -> str:
+    return f":material/{_TAB_ICONS[name]}: {t(f'labpage.tabs.{name}')}"
+
+
+def _ended_job(bench: Bench, tab: Kind) -> None:
+    """An error or a stop shows only in the tab where the job began, until it is dismissed."""
     job = bench.lab.job
-    if job and bench.is_busy:
-        job_progress(job, "lab-stop")
-    elif job and job.state == "failed":
-        st.error(plain(job.error), icon=":material/error:")
-    else:
-        st.caption(t("labpage.job.stopped" if job and job.state == "stopped" else "labpage.about"))
+    if job is None or job.kind != tab or job.state not in ("failed", "stopped"):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if job.state == "failed":
+            st.error(plain(job.error), icon=":material/error:")
+        elif tab == "cases":
+            st.info(t("labpage.job.draft_stopped"), icon=":material/stop_circle:")
+        else:
+            st.info(
+                t("labpage.job.stopped", progress=plain(job.progress.message)), icon=":material/stop_circle:"
+            )
+            resume = session.action(bench.lab.resume)
+            st.button(t("labpage.job.resume"), type="primary", icon=":material/play_arrow:", on_click=resume)
+        st.button(t("labpage.job.dismiss"), type="tertiary", on_click=bench.lab.dismiss)

@@ -9,6 +9,7 @@ from toolkit.i18n import t
 from toolkit.lab import sentences
 from toolkit.lab.cases import NO_TOOL
 from toolkit.lab.summary import Summary
+from toolkit.ui.markup import plain
 
 Cell = tuple[str, str]
 
@@ -44,8 +45,13 @@ def confusion_matrix(summary: Summary, *, is_live: bool = False) -> Cell | None:
         st.html("".join(items))
         for cell, (row, column) in () if is_live else areas.items():
             change = {"lab-cell": None if cell == opened else cell}
+            # Screen readers say the part in italics, which the style sheet hides.
+            name = t("labpage.run.cell", expected=sentences.label(cell[0]), routed=sentences.label(cell[1]))
             st.button(
-                str(cells[cell]), f"cell-{row}-{column}", on_click=st.session_state.update, args=(change,)
+                f"{cells[cell]} *{plain(name)}*",
+                f"cell-{row}-{column}",
+                on_click=st.session_state.update,
+                args=(change,),
             )
     if len(cells) < len(summary.confusion):
         st.caption(t("labpage.run.matrix_cut", count=len(labels)))

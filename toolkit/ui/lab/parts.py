@@ -10,9 +10,14 @@ import streamlit as st
 from toolkit.i18n import t
 from toolkit.lab import sentences
 from toolkit.lab.comparison import Comparison
+from toolkit.lab.grid import Cell
+from toolkit.lab.html_report import html_report
+from toolkit.lab.junit import junit_report
 from toolkit.lab.reports import Report
-from toolkit.lab.router import Cost
+from toolkit.lab.runner import Estimate
+from toolkit.lab.suite import MAX_REPEATS
 from toolkit.tools.words import clipped
+from toolkit.ui.lab.frame import Bench
 from toolkit.ui.markup import plain
 
 _ROWS_A_PAGE = 8
@@ -51,7 +56,7 @@ def changed_cases(comparison: Comparison, key: str) -> None:
             rows = [
                 (
                     c.after.case.prompt,
-                    sentences.wanted(c.after),
+                    sentences.wanted(c.after.case),
                     sentences.got(c.before),
                     sentences.got(c.after),
                 )
@@ -60,15 +65,35 @@ def changed_cases(comparison: Comparison, key: str) -> None:
             paged_table(["prompt", "expected", "before", "after"], rows, f"{key}:{kind}")
 
 
-def cost_note(cost: Cost, *, at_most: bool = False, lead: str = "") -> None:
-    if cost.requests:
-        st.caption(f":material/payments: {lead} {plain(sentences.cost(cost, at_most=at_most))}")
+def cost_note(sent: Estimate, *, at_most: bool = False, lead: str = "") -> None:
+    if sent.requests:
+        st.caption(f":material/payments: {lead} {plain(sentences.estimate(sent, at_most=at_most))}")
 
 
-def report_buttons(report: Report, key: str) -> None:
+def run_options(bench: Bench) -> None:
+    options = bench.lab.options
+    repeats = options.suite([]).repeats
+    in_force = [t("labpage.run.repeats_on", count=repeats)] * (repeats > 1) + [
+        t("labpage.run.fresh")
+    ] * options.fresh
+    with st.popover(t("labpage.run.options"), icon=":material/tune:"):
+        st.number_input(
+            t("labpage.run.repeats"),
+            1,
+            MAX_REPEATS,
+            help=t("labpage.run.repeats_help"),
+            **bench.option("repeats"),
+        )
+        st.toggle(t("labpage.run.shuffle"), help=t("labpage.run.shuffle_help"), **bench.option("shuffled"))
+        st.toggle(t("labpage.run.fresh"), help=t("labpage.run.fresh_help"), **bench.option("fresh"))
+    if in_force:
+        st.badge(" · ".join(in_force), color="gray")
+
+
+def report_buttons(reports: Sequence[Report], key: str, grid_cells: Sequence[Cell] = ()) -> None:
     files = (
-        ("html", report.html, "report.html", "text/html"),
-        ("junit", report.junit, "junit.xml", "text/xml"),
+        ("html", partial(html_report, reports, grid_cells), "report.html", "text/html"),
+        ("junit", partial(junit_report, reports), "junit.xml", "text/xml"),
     )
     for name, render, file_name, mime in files:
         st.download_button(

@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from toolkit.i18n import t
+from toolkit.i18n import InputError, t
 from toolkit.lab import sentences
 from toolkit.lab.cases import Case
 from toolkit.lab.comparison import size_warning
-from toolkit.lab.tune import DEFAULT_BUDGET, MAX_BUDGET, Proposal, Tuner, split
+from toolkit.lab.tune import MAX_BUDGET, Proposal, Tuner, split, tunable
 from toolkit.tools.toolset import Edit
 from toolkit.ui import session
-from toolkit.ui.diff import text_diff
+from toolkit.ui.diff import edit_diff
 from toolkit.ui.lab import parts
 from toolkit.ui.lab.frame import Bench
 from toolkit.ui.markup import code, plain
@@ -25,17 +25,19 @@ def tune_tab(bench: Bench) -> None:
 
 
 def _controls(bench: Bench, cases: list[Case]) -> None:
-    training, held_out = split(cases)
+    training, held_out = split(tunable(cases))
     models = bench.workspace.models
     writers = [None, *(choice for choice in models.on_offer if choice.kind != "word-match")]
     labels = [model_label(choice) if choice else t("labpage.tune.no_writer") for choice in writers]
     usual = writers.index(models.choice) if models.choice.kind == "endpoint" else 0
     st.markdown(t("labpage.tune.about"))
+    label = bench.lab.options.writer if bench.lab.options.writer in labels else labels[usual]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        at = st.selectbox(t("labpage.tune.writer"), range(len(writers)), usual, labels.__getitem__)
-        budget = st.number_input(t("labpage.tune.budget"), 1, MAX_BUDGET, DEFAULT_BUDGET, width=170)
-        choice = writers[at]
-        tuner = Tuner(bench.setup, bench.lab.router(), models.open(choice) if choice else None, budget)
+        choice = writers[
+            labels.index(st.selectbox(t("labpage.tune.writer"), labels, **bench.option("writer", label)))
+        ]
+        budget = st.number_input(t("labpage.tune.budget"), 1, MAX_BUDGET, width=170, **bench.option("budget"))
+        tuner = Tuner(bench.setup, bench.lab.runner(), models.open(choice) if choice else None, budget)
         st.button(
             t("labpage.tune.start"),
             type="primary",
@@ -46,14 +48,14 @@ def _controls(bench: Bench, cases: list[Case]) -> None:
         )
     st.caption(t("lab.tune.plan", training=len(training), held_out=len(held_out), budget=budget))
     if tuner.is_paid:
-        parts.cost_note(tuner.most_cost(cases), at_most=True)
+        parts.cost_note(tuner.most_sent(cases), at_most=True)
     if warning := size_warning(held_out):
         st.warning(plain(warning), icon=":material/warning:")
 
 
 def _review(bench: Bench, review: TuningReview) -> None:
     judged, top = review.judged, st.container()
-    accepted = [proposal for proposal in review.found.proposals if _is_accepted(review, proposal)]
+    accepted = [proposal for proposal in review.found.proposals if _is_accepted(bench, proposal)]
     is_judged = accepted == list(judged.proposals)
     with top:
         if is_judged:
@@ -64,27 +66,43 @@ def _review(bench: Bench, review: TuningReview) -> None:
             st.info(t("labpage.tune.needs_verdict"), icon=":material/balance:")
         if judged.errors:
             st.error(t("lab.gates.errors", count=judged.errors), icon=":material/error:")
-        st.caption(plain(sentences.provenance(judged.tuned)))
+        st.caption(plain(f"{sentences.provenance(judged.tuned)} · {sentences.cache(judged.metrics)}"))
         _decision(bench, review, accepted, is_judged=is_judged)
     if is_judged:
         parts.changed_cases(judged.comparison, "tune")
 
 
-def _is_accepted(review: TuningReview, proposal: Proposal) -> bool:
+def _is_accepted(bench: Bench, proposal: Proposal) -> bool:
+    unticked, name, is_outdated = bench.lab.options.unticked, proposal.tool, _is_outdated(bench, proposal)
+    is_accepted = name not in unticked and not is_outdated
+    tick = session.bound(
+        f"accept:{name}", is_accepted, lambda on: (unticked.discard if on else unticked.add)(name)
+    )
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            key = f"accept:{review.found.tuned.finished}:{proposal.tool}"
-            label = t("labpage.tune.accept", name=code(proposal.tool))
-            is_accepted = st.checkbox(label, proposal in review.judged.proposals, key=key, width="stretch")
+            st.checkbox(
+                t("labpage.tune.accept", name=code(name)), disabled=is_outdated, width="stretch", **tick
+            )
             st.badge(t("lab.tune.tokens", tokens=proposal.added_tokens), color="gray")
-        text_diff(proposal.before, proposal.after)
+        if is_outdated:
+            st.warning(plain(t("labpage.tune.edited_since", name=name)), icon=":material/edit:")
+        edit_diff(proposal.before, proposal.after)
     return is_accepted
+
+
+def _is_outdated(bench: Bench, proposal: Proposal) -> bool:
+    """Applying it would overwrite a later edit."""
+    tool = bench.workspace.toolbox.edited().get(proposal.tool)
+    return tool is None or Edit.text_of(tool) != proposal.before
 
 
 def _decision(bench: Bench, review: TuningReview, accepted: list[Proposal], *, is_judged: bool) -> None:
     def close(applied: list[Proposal]) -> None:
+        if edited := [proposal.tool for proposal in applied if _is_outdated(bench, proposal)]:
+            raise InputError(t("labpage.tune.edited_since", name=edited[0]))
         for proposal in applied:
-            bench.workspace.toolbox.edit(proposal.tool, Edit(proposal.after))
+            toolbox = bench.workspace.toolbox
+            toolbox.edit(proposal.tool, proposal.after.beyond(toolbox.edited()[proposal.tool]))
         bench.lab.review = None
         if applied:
             st.toast(t("labpage.tune.applied", count=len(applied)), icon=":material/check:")
@@ -107,6 +125,6 @@ def _decision(bench: Bench, review: TuningReview, accepted: list[Proposal], *, i
                 icon=":material/balance:",
                 disabled=bench.is_busy,
                 on_click=session.action(bench.lab.judge),
-                args=(review, [proposal.tool for proposal in accepted]),
+                args=(review, accepted),
             )
         st.button(t("labpage.discard"), disabled=bench.is_busy, on_click=session.action(close), args=([],))

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass, replace
 from toolkit.agent.setup import Setup
 from toolkit.i18n import InputError, t
 from toolkit.lab.cases import Case, for_tools
-from toolkit.lab.router import Router
+from toolkit.lab.runner import Runner
 from toolkit.lab.suite import Suite
 from toolkit.lab.tune import split, with_descriptions
 from toolkit.models.base import Model, ModelError
@@ -154,11 +154,11 @@ def _attempt(setup: Setup, cases: Sequence[Case], then: Callable[[int, float], o
 
     def work(job: Job) -> None:
         # Ahead of the clock: the model may have to be downloaded and loaded.
-        job.prepare(setup.model)
+        job.runner.prepare(setup.model)
         started = time.monotonic()
         results = job.run_suite(Suite(cases), setup).results
         if error := next((result.error for result in results if result.error), None):
             raise ModelError(error)
         then(sum(result.is_correct for result in results), (time.monotonic() - started) / len(cases))
 
-    return Job("suite", Router(), work)
+    return Job("run", Runner(), work)
