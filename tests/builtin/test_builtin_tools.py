@@ -147,6 +147,36 @@ def test_a_result_names_the_rows_left_out_and_in_doubt():
     assert data["left_out"].endswith(": t.csv line 7 “Total, 320”") and "line 5 “Sum, 20”" in data["in_doubt"]
 
 
+BILLS = {
+    "t.csv": "Paid with,Unit price ($),销量（件）,2025 Q1,group,a b,a-b\nCard,2.5,3,4,x,1,2\nCash,1,1,1,y"
+}
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT SUM(unit_price * 销量_件) + MAX(_2025_Q1) n FROM t WHERE Paid_with = 'card' AND group_ = 'x'",
+        """SELECT `Unit price ($)` + "a b" + "a-b" + 6 AS n FROM t WHERE `Paid with` = 'card'""",
+    ],
+)
+def test_a_column_can_be_named_without_quotes(sql):
+    assert call("query_data", BILLS, sql=sql).data == {"rows": [{"n": 11.5}]}
+
+
+def test_a_name_that_is_unclear_or_in_single_quotes_is_an_error():
+    assert "a_b" in call("query_data", BILLS, sql="SELECT a_b FROM t").error
+    for name in ("Paid with", "Paid_with"):
+        assert (
+            "not the column"
+            in call("query_data", BILLS, sql=f"SELECT * FROM t WHERE '{name}' = 'Card'").error
+        )
+
+
+def test_a_long_sum_keeps_its_last_digits():
+    files = {"t.csv": "n,v\n" + "a,0.1\n" * 100_000}
+    assert call("query_data", files, sql="SELECT SUM(v) FROM t").data == {"rows": [{"sum(v)": 10_000}]}
+
+
 def test_a_true_zero_is_a_match():
     assert call("query_data", sql="SELECT SUM(units * 0) AS n FROM sales").data == {"rows": [{"n": 0}]}
 

@@ -88,9 +88,9 @@ def source_tools(args: Namespace) -> Toolset:
 def with_saved_edits(tools: Toolset, args: Namespace) -> Toolset:
     if not args.edits:
         return tools
-    from toolkit.store.edits import saved_edits
+    from toolkit.store import edits
 
-    return tools.edited(saved_edits(tools))
+    return edits.with_saved_edits(tools)
 
 
 def chosen_tools(args: Namespace) -> Toolset:

@@ -8,10 +8,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from toolkit.i18n import t
-from toolkit.tools.builtin.table_names import NamedTable, named_tables
+from toolkit.tools.builtin.table_names import NamedTable, bare_names, named_tables
 from toolkit.tools.builtin.table_notes import no_match_note, tables_after_error
 from toolkit.tools.builtin.uploads import Upload, with_samples
 from toolkit.tools.tables.header import distinct
+from toolkit.tools.tables.table import Table
 from toolkit.tools.tool import JsonObject, ToolError
 
 MAX_ROWS = 200
@@ -45,7 +46,7 @@ def run_query(sql: str, tables: list[NamedTable]) -> JsonObject:
     request = {
         "sql": sql,
         "tables": {named.name: named.table.image for named in tables},
-        "kinds": {named.name: {each.name: each.kind for each in named.table.columns} for named in tables},
+        "kinds": {named.name: _kinds(named.table, sql) for named in tables},
         "max_rows": MAX_ROWS,
         "max_megabytes": MAX_MEMORY_MB,
     }
@@ -73,6 +74,17 @@ def run_query(sql: str, tables: list[NamedTable]) -> JsonObject:
     if len(rows) > MAX_ROWS:
         notes["cut"] = t("builtin.query_data.more_rows", limit=MAX_ROWS)
     return {**notes, "rows": rows[:MAX_ROWS]}
+
+
+def _kinds(table: Table, sql: str) -> dict[str, str]:
+    """The type of each column, under its bare name if that is how the query spells it."""
+    words, bare = set(re.findall(r"\w+", sql.lower())), bare_names(table)
+    kinds: dict[str, str] = {}
+    for column in table.columns:
+        is_quoted = re.search(f"[\"'`]{re.escape(column.name)}[\"'`]", sql, re.IGNORECASE)
+        is_bare = bare[column.name].lower() in words and not is_quoted
+        kinds[bare[column.name] if is_bare else column.name] = column.kind
+    return kinds
 
 
 def _remarked_rows(tables: list[NamedTable]) -> dict[str, str]:

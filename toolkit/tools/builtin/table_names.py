@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
@@ -35,6 +36,21 @@ class NamedTable:
 def sql_name(name: str) -> str:
     is_bare = re.fullmatch(r"[^\W\d]\w*", name) and not _RESERVED.fullmatch(name)
     return name if is_bare else '"' + name.replace('"', '""') + '"'
+
+
+def bare_name(name: str) -> str:
+    """A spelling that needs no quotes: "Unit price ($)" is Unit_price, "2025 Q1" _2025_Q1, "group" group_."""
+    if sql_name(name) == name:
+        return name
+    bare = re.sub(r"^(?=\d|$)", "_", re.sub(r"\W+", "_", name).strip("_"))
+    return f"{bare}_" if _RESERVED.fullmatch(bare) else bare
+
+
+def bare_names(table: Table) -> dict[str, str]:
+    """How to write each column: by its bare name, or in quotes if another column has that too."""
+    names = {column.name: bare_name(column.name) for column in table.columns}
+    uses = Counter(bare.lower() for bare in names.values())
+    return {name: bare if uses[bare.lower()] == 1 else sql_name(name) for name, bare in names.items()}
 
 
 def named_tables(files: Mapping[str, Upload]) -> list[NamedTable]:

@@ -28,7 +28,8 @@ def _connect(request: dict[str, Any]) -> duckdb.DuckDBPyConnection:
         }
     )
     for name, image in request.pop("tables").items():
-        connection.register(name, _Rows(pa.ipc.open_stream(image).read_all()))
+        table = pa.ipc.open_stream(image).read_all()
+        connection.register(name, _Rows(table.rename_columns(list(request["kinds"][name]))))
     connection.execute("SET enable_external_access = false; SET lock_configuration = true")
     return connection
 
@@ -80,8 +81,12 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     if [each.type for each in parsed] != [duckdb.StatementType.SELECT]:
         return {"error": "not_a_query"}
     statement = Statement(connection, request["sql"], request["kinds"])
+    if name := statement.column_as_text():
+        return {"error": "column_as_text", "detail": name}
     cursor = connection.execute(statement.lenient())
-    columns = [column[0].replace("count_star()", "count(*)") for column in cursor.description]
+    columns = [
+        name.replace("count_star()", "count(*)").replace("fsum(", "sum(") for name, *_ in cursor.description
+    ]
     rows = [list(map(_cell, row)) for row in cursor.fetchmany(request["max_rows"] + 1)]
     reply: dict[str, Any] = {"columns": columns, "rows": rows}
     if _matches_nothing(connection, statement, rows):

@@ -41,10 +41,22 @@ class Statement:
                 edits.append((column, f"{self._source(column)}::VARCHAR"))
             elif kinds == {"timestamp"} and operator in _EQUALITY + _UP_TO and _are_days(texts, operands):
                 edits.append((column, f"{self._source(column)}::DATE"))
+        # A plain sum of a million amounts is wrong in its last digits.
+        edits += [
+            ({**node, "query_location_length": 0}, "f") for node in self._nodes if self._is_real_sum(node)
+        ]
         sql = self._sql
         for node, text in sorted(edits, key=lambda edit: -edit[0]["query_location"]):
             sql = sql[: _span(node).start] + text.encode() + sql[_span(node).stop :]
         return sql.decode()
+
+    def column_as_text(self) -> str | None:
+        """A column's name in single quotes, as in 'Paid with' = 'Card', which would match nothing."""
+        for _, first, others in self._operations("CONSTANT"):
+            text = self._text(first) or ""
+            if all(other["class"] == "CONSTANT" for other in others) and self._named(text):
+                return text
+        return None
 
     def text_filters(self) -> Iterator[tuple[str, str, str]]:
         """Each table and text column that is compared with a text, and that text."""
@@ -70,23 +82,38 @@ class Statement:
         literal = text.replace("'", "''")
         return str(self._connection.execute(f"SELECT {function}('{literal}')").fetchall()[0][0])
 
-    def _operations(self) -> Iterator[tuple[str, Node, list[Node]]]:
-        """Each comparison or function whose first operand is a column, with its other operands."""
+    def _operations(self, first: str = "COLUMN_REF") -> Iterator[tuple[str, Node, list[Node]]]:
+        """Each comparison or function whose first operand is of this class, with its other operands."""
         for node in self._nodes:
             operands = [node[key] for key in ("left", "right", "input", "lower", "upper") if key in node]
             operands += node.get("children") or [each["expression"] for each in node.get("arguments", [])]
-            if len(operands) > 1 and operands[0].get("class") == "COLUMN_REF":
+            if len(operands) > 1 and operands[0].get("class") == first:
                 yield node.get("function_name") or node["type"], operands[0], operands[1:]
 
     def _columns(self, node: Node) -> list[tuple[str, str, str]]:
         """The table, name and type of each column that a reference may stand for."""
-        asked = node["column_names"][-1].lower()
+        return self._named(node["column_names"][-1])
+
+    def _named(self, asked: str) -> list[tuple[str, str, str]]:
         return [
             (table, name, kind)
             for table, kinds in self._kinds.items()
             for name, kind in kinds.items()
-            if name.lower() == asked
+            if name.lower() == asked.lower()
         ]
+
+    def _is_real_sum(self, node: Node) -> bool:
+        if node.get("function_name") != "sum" or node["class"] != "FUNCTION":
+            return False
+        inside = list(_walk(node["arguments"]))
+        columns = [
+            column for each in inside if each.get("class") == "COLUMN_REF" for column in self._columns(each)
+        ]
+        is_arithmetic = all(
+            each.get("class") in ("COLUMN_REF", "CONSTANT") or each.get("is_operator") for each in inside
+        )
+        is_named_plainly = self._source(node)[:3].lower() == "sum"
+        return is_arithmetic and is_named_plainly and any(kind == "real" for _, _, kind in columns)
 
     def _text(self, node: Node) -> str | None:
         """The value of 'North', and of "North" where nothing has that name."""

@@ -24,6 +24,7 @@ from toolkit.tools.tables.figures import (
     read_serial_date,
 )
 from toolkit.tools.tables.header import YEAR, Header, distinct
+from toolkit.tools.tables.parallel import for_each
 
 _VALUES_SAMPLED = 200
 # From this share of numbers or dates on, the other cells are remarks such as "absent".
@@ -55,7 +56,8 @@ class Figures:
 
 
 def find_figures(cells: pd.DataFrame) -> dict[str, Figures]:
-    return {name: found for name in cells.columns if (found := _figures(name, cells[name]))}
+    found = for_each(cells.columns, lambda name: _figures(name, cells[name]))
+    return {name: figures for name, figures in found.items() if figures}
 
 
 def rough_numbers(cells: pd.DataFrame, figures: Mapping[str, Figures]) -> pd.DataFrame:

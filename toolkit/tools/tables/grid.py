@@ -14,6 +14,7 @@ from toolkit.i18n import InputError, t
 from toolkit.tools.tables.delimited import Delimited
 from toolkit.tools.tables.figures import MISSING
 from toolkit.tools.tables.header import FIGURE, MAX_COLUMNS, ROWS_SEARCHED, Header, Row, first_below_titles
+from toolkit.tools.tables.parallel import for_each
 from toolkit.tools.tables.sheets import Records
 
 _MAX_CELLS = 50_000_000
@@ -59,7 +60,7 @@ def read_grid(records: Records, where: str) -> Grid:
     frame = (table or _row_by_row(iter(records), where)).to_pandas().set_index("line")
     width = 1 + max(map(int, frame.columns.drop("cells")), default=0)
     empty = pd.Series("", frame.index, dtype="str") if len(frame.columns) <= width else None
-    cells = pd.DataFrame({at: _cleaned(frame.get(str(at), empty)) for at in range(width)})
+    cells = pd.DataFrame(for_each(range(width), lambda at: _cleaned(frame.get(str(at), empty))))
     is_filled = (cells != "").any(axis=1)
     shape = pd.DataFrame(
         {"cells": frame["cells"], "follows_gap": ~is_filled.shift(fill_value=True) & (is_filled.cumsum() > 1)}

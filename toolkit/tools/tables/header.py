@@ -112,10 +112,12 @@ def first_below_titles(top: list[Row]) -> int:
 def _header_rows(top: list[Row]) -> tuple[int, int]:
     """The indexes of the header's first and last row."""
     first = last = first_below_titles(top)
-    while first and _is_group_row(*top[first - 1 : first + 3]):
+    while first and _is_group_row(*top[first - 1 : first + 3]) and _needs_groups(*top[first - 1 : first + 1]):
         first -= 1
     while last + 1 < len(top) and _is_group_row(*top[last : last + 4]):
         last += 1
+        if not _needs_groups(*top[last - 1 : last + 1]):
+            first = last
     return first, last
 
 
@@ -140,11 +142,16 @@ def _is_group_row(upper: Row, lower: Row, *data: Row) -> bool:
     """Whether the upper row names groups of the lower one's columns, as 2025 does above Q1 and Q2."""
     pairs = list(zip_longest(upper.cells, lower.cells, fillvalue=""))
     spans = any(over and under and not gap and beside for (over, under), (gap, beside) in pairwise(pairs))
-    names = list(filter(None, lower.cells))
-    needs_both = len(set(names)) < len(names) or any(over and under in ("", over) for over, under in pairs)
-    is_title = upper.filled == 1 and upper.extent <= lower.cells.index(names[0]) + 1
+    is_title = upper.filled == 1 and not any(lower.cells[: upper.extent - 1])
     are_names = upper.has_only_names and lower.has_only_names and any(row.has_figure for row in data)
-    return spans and needs_both and are_names and not is_title and lower.line == upper.line + 1
+    return spans and are_names and not is_title and lower.line == upper.line + 1
+
+
+def _needs_groups(upper: Row, lower: Row) -> bool:
+    """Whether the lower row alone would leave a column without a name of its own."""
+    pairs = zip_longest(upper.cells, lower.cells, fillvalue="")
+    repeats = len(set(filter(None, lower.cells))) < lower.filled
+    return repeats or any(over and under in ("", over) for over, under in pairs)
 
 
 def _joined(upper: list[str], lower: list[str]) -> list[str]:

@@ -13,6 +13,7 @@ from toolkit.tools.tables.asides import find_asides, find_odd_rows
 from toolkit.tools.tables.columns import find_figures, rough_numbers, typed
 from toolkit.tools.tables.grid import Grid, read_grid, stacked
 from toolkit.tools.tables.header import ROWS_SEARCHED, find_header
+from toolkit.tools.tables.parallel import for_each
 from toolkit.tools.tables.sheets import place, read_sheets
 from toolkit.tools.tables.table import Choices, Column, Findings, Kind, Remark, Table
 from toolkit.tools.tables.totals import find_totals
@@ -86,7 +87,7 @@ def packed(title: str, rows: pa.Table, remarks: Sequence[Remark] = ()) -> Table:
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, rows.schema, options=pa.ipc.IpcWriteOptions(compression="lz4")) as writer:
         writer.write_table(rows.combine_chunks(), _ROWS_A_BATCH)
-    columns = tuple(_column(name, rows[name]) for name in rows.column_names)
+    columns = tuple(for_each(rows.column_names, lambda name: _column(name, rows[name])).values())
     return Table(title, len(rows), columns, tuple(remarks), sink.getvalue().to_pybytes())
 
 

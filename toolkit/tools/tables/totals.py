@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from toolkit.tools.tables.parallel import for_each
 from toolkit.tools.tables.table import Findings
 
 Numbers = NDArray[np.float64]
@@ -34,6 +35,8 @@ class _Candidate:
     label: str
     # Whether it leaves a text column blank that nearly all rows fill.
     has_blank: bool
+    # Whether it has text beside its label, as a name or a remark.
+    has_text: bool
 
     @property
     def is_sure(self) -> bool:
@@ -46,6 +49,8 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, texts: list[str]) ->
         return {}
     candidates = _candidates(cells, texts)
     values, found = numbers.to_numpy(float, na_value=np.nan), dict[int, bool]()
+    # In a column that numbers the rows, 1 + 2 = 3 means nothing.
+    values = values[:, (np.diff(values[:_STARTS_TRIED], axis=0) != 1).any(axis=0)]
     groups = cells[texts[0]] if texts else pd.Series("", cells.index, dtype="str")
     # A total stands below its rows, or else above them.
     for step in (1, -1):
@@ -70,16 +75,24 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, texts: list[str]) ->
 def _candidates(cells: pd.DataFrame, texts: list[str]) -> dict[int, _Candidate]:
     """By position: the first and last row, and those with a label or a blank."""
     labels, blanks = {0: "", len(cells) - 1: ""}, set[int]()
-    for name in texts:
+    for name, labelled in for_each(texts, lambda name: _labelled(cells[name])).items():
         column = cells[name]
-        places = np.flatnonzero(column.str.contains(_STARTS_AS_LABEL) | column.str.contains(_ENDS_AS_LABEL))
-        labels.update(zip(places.tolist(), column.iloc[places], strict=True))
+        labels.update(zip(labelled.tolist(), column.iloc[labelled], strict=True))
         is_blank = (column == "").to_numpy(copy=True)
-        empty = np.flatnonzero(is_blank).tolist()
+        empty = np.flatnonzero(is_blank)
         is_blank[list(labels)] = False
         if len(empty) < _MAX_UNLABELLED and 3 * is_blank.sum() < len(cells) and 2 * len(empty) <= len(cells):
-            blanks.update(empty)
-    return {at: _Candidate(labels.get(at, ""), at in blanks) for at in sorted({*labels, *blanks})}
+            blanks.update(empty.tolist())
+    places = sorted({*labels, *blanks})
+    filled = (cells[texts].iloc[places] != "").sum(axis=1)
+    return {
+        at: _Candidate(labels.get(at, ""), at in blanks, count > bool(labels.get(at)))
+        for at, count in zip(places, filled, strict=True)
+    }
+
+
+def _labelled(column: "pd.Series[str]") -> NDArray[np.intp]:
+    return np.flatnonzero(column.str.contains(_STARTS_AS_LABEL) | column.str.contains(_ENDS_AS_LABEL))
 
 
 def _scan(
@@ -97,7 +110,8 @@ def _scan(
         if row.label and 0 < len(run) < _MAX_UNLABELLED:
             # The rows of one group, where the group before it had no total.
             names = groups.iloc[order[at - len(run) : at]].to_numpy()
-            tried.append(running - _tally(run[np.argmax(names == names[-1]) :]))
+            if row.has_blank or names[-1] in row.label:
+                tried.append(running - _tally(run[np.argmax(names == names[-1]) :]))
         verdicts = list(_verdicts(row, values[at], running - np.array(tried)))
         if verdicts:
             yield at, any(verdicts)
@@ -116,6 +130,8 @@ def _verdicts(row: _Candidate, own: Numbers, runs: Numbers) -> Iterator[bool]:
     is_figure = np.nan_to_num(own) != 0
     rounding = np.array([0.5 * 10.0 ** -len(f"{value:.6f}".rstrip("0").partition(".")[2]) for value in own])
     if _MEAN.search(row.label):
+        if row.has_text and not row.has_blank:  # "Average" is then a rating.
+            return
         errors, allowed = sums / np.maximum(counts, 1) - own, rounding
     else:
         # The parts may have been rounded after they were added, but only a label excuses that.
@@ -128,6 +144,6 @@ def _verdicts(row: _Candidate, own: Numbers, runs: Numbers) -> Iterator[bool]:
             is_plain = bool(_ENDING.search(row.label))
             if (is_most and (is_several or is_plain)) or (is_several and is_plain):
                 yield True
-        elif is_most and is_several:
+        elif is_several and len(agreeing) == is_figure.sum():
             digits = sum(len(f"{abs(value):.6f}".replace(".", "").strip("0")) for value in agreeing)
-            yield row.has_blank or digits >= _TELLING_DIGITS
+            yield digits >= _TELLING_DIGITS or (row.has_blank and (digits > 1 or not row.has_text))
