@@ -62,9 +62,9 @@ def test_a_step_shows_its_call_and_the_sidebar_changes_the_next_request(visit):
         page.get_by_role("button", name="Replay").click()
         page.get_by_role("menuitem", name="With today's tools").click()
         expect(page.locator("ins", has_text="poem")).to_be_visible()
-        expect(page.get_by_test_id("stColumn").filter(has_text="Now ·")).to_contain_text(
-            "I have no calculator."
-        )
+        expect(
+            page.get_by_test_id("stColumn").filter(has=page.get_by_text("Now", exact=True))
+        ).to_contain_text("I have no calculator.")
 
         sidebar_tool(page, "calculate").get_by_role("button", name="Reset").click()
         expect(sidebar_tool(page, "calculate").get_by_text("edited", exact=True)).to_have_count(0)

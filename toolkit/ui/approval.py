@@ -80,5 +80,5 @@ def _typed_result(chat: Chat, step: Step) -> None:
 
 
 def _deny_button(chat: Chat, step: Step) -> None:
-    denial = Decision(step.call.id, approved=False)
-    st.button(t("chat.deny"), f"deny:{step.call.id}", on_click=session.action(chat.decide), args=(denial,))
+    deny = session.action(lambda: chat.decide(Decision(step.call.id, approved=False)))
+    st.button(t("chat.deny"), f"deny:{step.call.id}", on_click=deny)

@@ -132,7 +132,7 @@ class ArgumentForm:
         )
         if field.box == "choice":
             choices = list(dict.fromkeys([*([] if field.is_required else [""]), *field.choices, text]))
-            st.selectbox(label, choices, **options)
+            st.selectbox(label, choices, placeholder=hint, **options)
         elif field.box in ("addresses", "line", "number"):
             st.text_input(label, placeholder=hint, live=True, **options)
         else:

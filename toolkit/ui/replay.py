@@ -96,10 +96,10 @@ def replay_panel(workspace: Workspace, chat: Chat, turn: Turn) -> None:
             _what_changed(turn, again)
         before, after = st.columns(2, border=True)
         with before:
-            _side_title("replay.then", turn)
+            st.caption(f"**{t('replay.then')}**")
             trace(Turn(turn.events, f"{turn.id}:then"), replay.context)
         with after:
-            _side_title("replay.now", again)
+            st.caption(f"**{t('replay.now')}**")
             live_trace(workspace, replay, again, was_working=was_working)
 
 
@@ -137,11 +137,6 @@ def _what_changed(turn: Turn, again: Turn) -> None:
     if turn.offered.system_prompt != again.offered.system_prompt:
         st.markdown(t("sidebar.system_prompt"))
         text_diff(turn.offered.system_prompt, again.offered.system_prompt)
-
-
-def _side_title(key: str, turn: Turn) -> None:
-    model = f" · {turn.offered.model} ({turn.offered.protocol})" if turn.offered else ""
-    st.caption(f"**{t(key)}**{plain(model)}")
 
 
 def _differs(outcome: object, turn: Turn) -> bool:
