@@ -46,6 +46,23 @@ def test_schemas_are_mended_on_the_wire():
     assert sent(LETTERS)["properties"]["name"] == {**TEXT, "description": r"Pattern: ^\p{L}+$"}
 
 
+def test_items_of_any_type_become_text_where_they_are_refused():
+    missing = error(
+        400, "tools[0].function_declarations[0].parameters.properties[tags].items: missing field."
+    )
+
+    def script(body):
+        return (
+            "Fine." if body["tools"][0]["function"]["parameters"]["properties"]["tags"]["items"] else missing
+        )
+
+    with Scripted(script) as server:
+        assert (
+            Agent([taking(tags={"type": "array"})], model="test", base_url=server.url).ask("Hi").answer
+            == "Fine."
+        )
+
+
 def test_refused_property_names_are_mapped_and_mapped_back():
     def script(body):
         names = list(body["tools"][0]["function"]["parameters"]["properties"])

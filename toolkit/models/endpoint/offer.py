@@ -98,7 +98,7 @@ def _without_type_beside_choices(schema: JsonObject) -> JsonObject:
     if isinstance(plain.get("properties"), dict):
         plain["properties"] = {name: visit(child) for name, child in plain["properties"].items()}
     if "items" in plain:
-        plain["items"] = visit(plain["items"])
+        plain["items"] = visit(plain["items"]) or {"type": "string"}  # Gemini takes `{}` for missing.
     if isinstance(plain.get("anyOf"), list):
         shared = {"type": plain.pop("type")} if "type" in plain else {}
         plain["anyOf"] = [visit(shared | each if isinstance(each, dict) else each) for each in plain["anyOf"]]
