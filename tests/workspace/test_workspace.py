@@ -8,6 +8,7 @@ import pytest
 from tests.fakes import call as fake_call
 from tests.fakes import until
 from tests.scripted import Scripted, call
+from tests.store.old_data import files_holding
 from toolkit import Decision, ToolResult
 from toolkit.agent.transcript import transcript_json
 from toolkit.cli import main
@@ -264,3 +265,20 @@ def test_a_log_that_cannot_be_written_is_named_and_the_turn_goes_on(start, serve
     assert asked(start()).turns[0].answer == "42."
     assert "calls.jsonl" in caplog.text
     assert "Traceback" not in capsys.readouterr().err
+
+
+def test_a_deleted_chat_is_in_no_file_and_others_keep_their_log(start, server):
+    server.script = lambda body: (
+        "Done."
+        if body["messages"][-1]["role"] == "tool"
+        else call("calculate", {"expression": body["messages"][-1]["content"]})
+    )
+    workspace = start()
+    chat, _ = asked(workspace, "1234 + 98765"), asked(workspace, "55 + 44")
+    workspace.toolbox.edit("calculate", Edit("Sums."))
+    workspace.reroutes.start(chat.turns, chat.turns, workspace.setup())
+    until(lambda: workspace.reroutes.outcome(chat.turns[0]))
+    assert "calls.jsonl" in files_holding("1234 + 98765")
+    workspace.delete_chat(chat.id)
+    assert files_holding("1234 + 98765") == []
+    assert "calls.jsonl" in files_holding("55 + 44")

@@ -41,13 +41,13 @@ class CallLog:
             self.path, maxBytes=MAX_BYTES, backupCount=_OLD_FILES, encoding="utf-8", delay=True
         )
 
-    def note(self, turn: Turn, event: Event, _secrets: object = ()) -> None:
+    def note(self, turn: Turn, event: Event) -> None:
         """Write a line if the event ends a call."""
         if isinstance(event, ToolFinished) and (offered := turn.offered):
             call = turn.step(event.call_id).call
             self.write(call, event.result, turn=turn.id, model=offered.model, protocol=offered.protocol)
 
-    def write(self, call: ToolCall, result: ToolResult, _secrets: object = (), **context: str) -> None:
+    def write(self, call: ToolCall, result: ToolResult, **context: str) -> None:
         line = {
             "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
             **context,

@@ -27,7 +27,6 @@ class Database:
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or home() / "toolglass.sqlite3"
         self._lock = threading.RLock()
-        self._declared: set[str] = set()
         with self._using():
             self._connection = sqlite3.connect(
                 self.path, timeout=10, isolation_level=None, check_same_thread=False
@@ -39,13 +38,6 @@ class Database:
         if version < SCHEMA_VERSION:
             self._migrate(version)
         self.execute("PRAGMA foreign_keys = ON")
-
-    def declare(self, script: str) -> None:
-        """Run `CREATE ... IF NOT EXISTS` statements, once."""
-        with self._using():
-            if script not in self._declared:
-                self._connection.executescript(script)
-                self._declared.add(script)
 
     def rows(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         with self._using():

@@ -156,11 +156,6 @@ def instructions_as_tools(tools: Toolset) -> Toolset:
     )
 
 
-def saved_edits(tools: Toolset) -> dict[str, Edit]:
-    with closing(Database()) as database:
-        return EditStore(database, OWNER).in_force(tools)
-
-
 def with_saved_edits(tools: Toolset) -> Toolset:
     """The tools as the app's owner has edited them in the browser."""
     with closing(Database()) as database:

@@ -32,7 +32,6 @@ class Toolbox:
         self.added = AddedSources(database, settings, self.edits, self.originals)
         # The members of each group that was deleted since the app started.
         self.deleted_groups: dict[str, list[str]] = {}
-        self.secrets: list[str] = []
 
     @property
     def sources(self) -> list[Source]:
@@ -69,11 +68,6 @@ class Toolbox:
         """Change some of a tool's text, and keep its other edits."""
         if original := self.originals().get(name):
             self.edits.change(original, change)
-
-    def restore(self, name: str, edit: Edit) -> None:
-        """Make this the tool's whole edit. An empty one resets it."""
-        if original := self.originals().get(name):
-            self.edits.replace(original, edit)
 
     def switch(self, names: Collection[str], on: bool) -> None:
         self.switch_tools(list(self.originals().only(names)), on)
