@@ -1,19 +1,20 @@
 """The `toolglass` command. Only the chosen subcommand's module is imported."""
 
 import argparse
+import atexit
 import io
+import os
 import signal
 import sys
 import threading
 from collections.abc import Sequence
 from importlib import import_module
-from types import FrameType
 from typing import Any
 
 from toolkit.commands.terminal import tell
 from toolkit.i18n import InputError, current_language, entry, system_language, t
 
-_INTERRUPTED = 130
+_INTERRUPTED, _TERMINATED = 130, 143
 
 
 class _Once(argparse.Action):
@@ -30,10 +31,10 @@ class _Once(argparse.Action):
         setattr(args, self.dest, value)
 
 
-def _interrupt(_number: int, frame: FrameType | None) -> None:
-    """Acts as Ctrl+C does. SIGTERM's own way skips the clean-up, and leaves MCP servers running."""
-    handler = signal.getsignal(signal.SIGINT)
-    (handler if callable(handler) else signal.default_int_handler)(signal.SIGINT, frame)
+def _terminate(*_: object) -> None:
+    """SIGTERM's own way leaves MCP servers running, and `sys.exit` would wait for threads that read stdin."""
+    atexit._run_exitfuncs()
+    os._exit(_TERMINATED)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -58,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     from toolkit.tools.environment import load_environment
 
     if threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGTERM, _interrupt)
+        signal.signal(signal.SIGTERM, _terminate)
     try:
         load_environment()
         status: int = command.run(args)

@@ -201,7 +201,9 @@ def test_query_limits(monkeypatch):
     assert len(data["rows"]) == query.MAX_ROWS and "first 200" in data["cut"]
     monkeypatch.setattr(query, "MAX_MEMORY_MB", 8)
     assert "memory" in call("query_data", sql="SELECT list(range) FROM range(100000000)").error
-    monkeypatch.setattr(query, "MAX_SECONDS", 1)
+    assert "memory" in call("query_data", sql="SELECT length(repeat('x', 500000000))").error
+    monkeypatch.setattr(query, "MAX_MEMORY_MB", 512)
+    monkeypatch.setattr(query, "MAX_SECONDS", 0.1)
     assert "stopped" in call("query_data", sql=ENDLESS + "SELECT COUNT(*) FROM n").error
 
 

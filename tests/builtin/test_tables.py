@@ -85,6 +85,11 @@ def test_older_encodings_are_read_or_refused_but_never_garbled(encoding):
     assert all(outcomes) and (outcomes or encoding == "cp1250")
 
 
+def test_a_chinese_header_above_plain_rows_is_read():
+    text = "提问;预期工具\n" + "What is the weather in Paris today?;sky\n" * 40
+    assert decode_text(text.encode("gbk"), "f") == text
+
+
 def test_a_picture_is_not_text():
     with pytest.raises(InputError, match="not a text file"):
         decode_text(b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "f")

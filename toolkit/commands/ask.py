@@ -5,7 +5,7 @@ import sys
 import threading
 from argparse import ArgumentParser, Namespace
 from base64 import b64decode
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from mimetypes import guess_extension
 from pathlib import Path
@@ -54,8 +54,9 @@ def run(args: Namespace) -> int:
     try:
         with stdout_to_stderr():
             agent = _agent(args)
-            progress = ProgressLines()
-            with _stop_on_interrupt() as stop:
+            progress, stop = ProgressLines(), Stop()
+            # The turn ends in good order, so that what has happened is still reported.
+            with _on_interrupt(lambda *_: stop.request()):
                 for event in agent.run(prompt, stop):
                     _narrate(agent.turns[-1], event, progress)
                     _keep(agent.turns[-1], event)
@@ -92,17 +93,15 @@ def _agent(args: Namespace) -> Agent:
 
 
 @contextmanager
-def _stop_on_interrupt() -> Iterator[Stop]:
-    """Ctrl+C ends the turn in good order, so that what has happened is still reported."""
-    stop = Stop()
-    if threading.current_thread() is not threading.main_thread():
-        yield stop
-        return
-    previous = signal.signal(signal.SIGINT, lambda *_: stop.request())
+def _on_interrupt(handler: Callable[..., object]) -> Iterator[None]:
+    """For Ctrl+C and SIGTERM."""
+    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    previous = {number: signal.signal(number, handler) for number in numbers}
     try:
-        yield stop
+        yield
     finally:
-        signal.signal(signal.SIGINT, previous)
+        for number, before in previous.items():
+            signal.signal(number, before)
 
 
 def _decide(call: ToolCall, tool: Tool, yes: bool, terminal: TextIO | None) -> Decision:
@@ -121,11 +120,8 @@ def _decide(call: ToolCall, tool: Tool, yes: bool, terminal: TextIO | None) -> D
 
 def _read(question: str, terminal: TextIO) -> str:
     tell(question)
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
+    with _on_interrupt(signal.default_int_handler):
         return terminal.readline().strip()
-    finally:
-        signal.signal(signal.SIGINT, handler)
 
 
 def _narrate(turn: Turn, event: Event, progress: ProgressLines) -> None:

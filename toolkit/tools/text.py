@@ -1,6 +1,8 @@
 """Turning a user's file into text."""
 
 from contextlib import suppress
+from io import BytesIO
+from itertools import islice
 
 from toolkit.i18n import InputError, t
 
@@ -11,16 +13,14 @@ _ENCODINGS = [
 # Below this confidence chardet's guesses are often wrong. Our users' own encodings need less to be believed.
 _SURE = 0.04
 _SURE_OF = {"Windows-1252": 0.01, "GB18030": 0.01}
-# For a coloured log's escapes, or the Ctrl-Z that ends a DOS file, chardet would call it binary.
-_WITHOUT_CONTROLS = bytes.maketrans(b"\x1a\x1b", b"  ")
 
 
 def decode_text(data: bytes, file_name: str) -> str:
     import chardet
 
-    guess = chardet.detect(
-        data.translate(_WITHOUT_CONTROLS), max_bytes=len(data) + 1, include_encodings=_ENCODINGS
-    )
+    # Lines of plain ASCII say nothing of the encoding, and would outvote a few Chinese ones.
+    telling = b"".join(islice((line for line in BytesIO(data) if not line.isascii() or 0 in line), 1000))
+    guess = chardet.detect(telling or b"ascii", include_encodings=_ENCODINGS)
     # Turkish, taken for Windows-1252, looks Icelandic.
     least = _SURE if guess["language"] == "is" else _SURE_OF.get(guess["encoding"] or "", _SURE)
     if guess["encoding"] and guess["confidence"] >= least:

@@ -48,6 +48,7 @@ def run_query(sql: str, tables: list[NamedTable]) -> JsonObject:
         "tables": {named.name: named.table.image for named in tables},
         "kinds": {named.name: _kinds(named.table, sql) for named in tables},
         "max_rows": MAX_ROWS,
+        "max_seconds": MAX_SECONDS,
         "max_megabytes": MAX_MEMORY_MB,
     }
     try:
@@ -56,7 +57,7 @@ def run_query(sql: str, tables: list[NamedTable]) -> JsonObject:
             input=marshal.dumps(request),
             capture_output=True,
             cwd=_PACKAGE_PARENT,
-            timeout=MAX_SECONDS,
+            timeout=MAX_SECONDS + 15,
         )
     except subprocess.TimeoutExpired:
         return {"error": "too_slow"}

@@ -3,18 +3,24 @@
 import json
 import marshal
 import math
+import os
 import sys
+import threading
+import time
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
 import duckdb
+import psutil  # type: ignore[import-untyped]
 import pyarrow as pa  # type: ignore[import-untyped]
 
 from toolkit.tools.sql.statement import Statement, quoted
 
 _MAX_CELL_CHARACTERS = 1000
 _VALUES_NAMED = 10
+_SECONDS_BETWEEN_CHECKS = 0.02
+_FINISHING = threading.Lock()
 
 
 def _connect(request: dict[str, Any]) -> duckdb.DuckDBPyConnection:
@@ -32,6 +38,21 @@ def _connect(request: dict[str, Any]) -> duckdb.DuckDBPyConnection:
         connection.register(name, _Rows(table.rename_columns(list(request["kinds"][name]))))
     connection.execute("SET enable_external_access = false; SET lock_configuration = true")
     return connection
+
+
+def _enforce(seconds: float, megabytes: int) -> None:
+    """DuckDB's own memory limit leaves out long strings and lists, and it has no time limit."""
+    process = psutil.Process()
+    deadline, most = time.monotonic() + seconds, process.memory_info().rss + megabytes * 2**20
+    while time.monotonic() < deadline and process.memory_info().rss < most:
+        time.sleep(_SECONDS_BETWEEN_CHECKS)
+    _finish({"error": "too_large" if time.monotonic() < deadline else "too_slow"})
+
+
+def _finish(reply: dict[str, Any]) -> None:
+    with _FINISHING:
+        print(json.dumps(reply), flush=True)
+        os._exit(0)
 
 
 class _Rows:
@@ -77,6 +98,8 @@ def _matches_nothing(connection: duckdb.DuckDBPyConnection, statement: Statement
 
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
     connection = _connect(request)
+    limits = request["max_seconds"], request["max_megabytes"]
+    threading.Thread(target=_enforce, args=limits, daemon=True).start()
     parsed = connection.extract_statements(request["sql"])
     if [each.type for each in parsed] != [duckdb.StatementType.SELECT]:
         return {"error": "not_a_query"}
@@ -106,7 +129,7 @@ def main() -> None:
         # The later lines are candidates and a caret. The advice to cast would turn text into a wrong number.
         detail = str(error).splitlines()[0].split(" You might need")[0].split(" - an explicit cast")[0]
         reply = {"error": "failed", "detail": detail[:300].rstrip(".!")}
-    json.dump(reply, sys.stdout)
+    _finish(reply)
 
 
 if __name__ == "__main__":
