@@ -43,26 +43,34 @@ cache.path.write_text(yaml.safe_dump(cache.data))
 """
 
 
+def timed_call(name, body):
+    if body.get("stream"):
+        return call(name, ARGUMENTS, pieces=ARGUMENT_TOKENS, delay=FIRST_TOKEN, gap=TOKEN_GAP)
+    function = {"name": name, "arguments": json.dumps(ARGUMENTS)}
+    made = {"id": f"call_{len(body['messages'])}", "type": "function", "function": function}
+    return unstreamed({"role": "assistant", "content": None, "tool_calls": [made]}, "tool_calls")
+
+
+def unstreamed(message, finish):
+    choice = {"index": 0, "message": message, "finish_reason": finish}
+    whole = {"id": "1", "object": "chat.completion", "created": 1, "model": "test", "choices": [choice]}
+    return Answer(body=whole, delay=FIRST_TOKEN + ARGUMENT_TOKENS * TOKEN_GAP)
+
+
 def endpoint(cases):
     expected = {case.prompt: case.expected for case in cases}
+    return Scripted(lambda body: timed_call(expected[body["messages"][-1]["content"].strip()], body))
 
-    def script(body):
-        name = expected[body["messages"][-1]["content"].strip()]
-        if body.get("stream"):
-            return call(name, ARGUMENTS, pieces=ARGUMENT_TOKENS, delay=FIRST_TOKEN, gap=TOKEN_GAP)
-        made = {"id": "1", "type": "function", "function": {"name": name, "arguments": json.dumps(ARGUMENTS)}}
-        message = {"role": "assistant", "content": None, "tool_calls": [made]}
-        choice = {"index": 0, "message": message, "finish_reason": "tool_calls"}
-        whole = {"id": "1", "object": "chat.completion", "created": 1, "model": "test", "choices": [choice]}
-        return Answer(body=whole, delay=FIRST_TOKEN + ARGUMENT_TOKENS * TOKEN_GAP)
 
-    return Scripted(script)
+def require_loopback_alone():
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        sys.exit("promptfoo is run only in a network namespace that has nothing but loopback.")
 
 
 def toolglass(work, tools, cases, name):
     (work / "tools.json").write_text(json.dumps(tools))
     (work / name).write_bytes(WRITERS["csv"](cases))
-    options = ["--tools", "tools.json", "--model", "test", "--concurrency", AT_ONCE, "--min-accuracy", "1"]
+    options = ["--tools", "tools.json", "--model", "test", "--concurrency", AT_ONCE, "--json"]
     return [sys.executable, "-m", "toolkit", "eval", name, *options]
 
 
@@ -76,8 +84,7 @@ def mispick(work, tools, cases, venv):
 
 
 def promptfoo(work, tools, cases, program):
-    if [name for _, name in socket.if_nameindex()] != ["lo"]:
-        sys.exit("promptfoo is run only in a network namespace that has nothing but loopback.")
+    require_loopback_alone()
     tests = [
         {"vars": {"prompt": case.prompt}, "assert": [{"type": "tool-call-f1", "value": [case.expected]}]}
         for case in cases
@@ -91,26 +98,31 @@ def promptfoo(work, tools, cases, program):
     return [program, "eval", "-c", "config.json", "-j", AT_ONCE, "--no-table", "--no-progress-bar"]
 
 
-def cold_and_cached(command, work, server, count, *, has_cache):
-    """Seconds for a first run with nothing saved, and for the same run again."""
-    home = tempfile.mkdtemp(dir=work)
+def timed(command, work, home, server, requests):
+    """Seconds for a command that must pass every case, with this many requests."""
+    home.mkdir(exist_ok=True)
     environment = {
         **os.environ,
-        **dict.fromkeys(("TOOLGLASS_HOME", "PROMPTFOO_CONFIG_DIR"), home),
+        **dict.fromkeys(("TOOLGLASS_HOME", "PROMPTFOO_CONFIG_DIR", "XDG_DATA_HOME"), str(home)),
         **dict.fromkeys(("PROMPTFOO_DISABLE_TELEMETRY", "PROMPTFOO_DISABLE_UPDATE"), "1"),
         "OPENAI_BASE_URL": server.url,
         "OPENAI_API_KEY": "scripted",
         "PYTHONPATH": str(Path(__file__).parents[1]),
     }
-    seconds = []
-    for requests in (count, 0)[: 1 + has_cache]:
-        server.requests.clear()
-        start = time.perf_counter()
-        done = subprocess.run(command, cwd=work, env=environment, capture_output=True, text=True, timeout=40)
-        seconds.append(time.perf_counter() - start)
-        assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
-        assert len(server.requests) == requests, f"{command[0]} sent {len(server.requests)} requests"
+    server.requests.clear()
+    start = time.perf_counter()
+    done = subprocess.run(command, cwd=work, env=environment, capture_output=True, text=True, timeout=70)
+    seconds = time.perf_counter() - start
+    assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-2000:]
+    assert "--json" not in command or json.loads(done.stdout)["accuracy"] == 1
+    assert len(server.requests) == requests, f"{command[0]} sent {len(server.requests)} requests"
     return seconds
+
+
+def cold_and_cached(command, work, server, count, *, has_cache):
+    """Seconds for a first run with nothing saved, and for the same run again."""
+    home = Path(tempfile.mkdtemp(dir=work))
+    return [timed(command, work, home, server, requests) for requests in (count, 0)[: 1 + has_cache]]
 
 
 def main():

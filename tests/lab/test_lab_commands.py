@@ -273,3 +273,17 @@ def test_the_manuals_walk_through_works_on_a_real_mcp_server(tmp_path, monkeypat
         if file:
             Path(file).write_text(printed, encoding="utf-8")
     assert "Unclear: 100.0% → 100.0%" in printed
+
+
+def test_the_manuals_task_and_pytest_example_work(server):
+    manual = (ROOT / "docs/lab.md").read_text(encoding="utf-8")
+    task, example = (manual.split(f"```{kind}\n")[1].split("```")[0] for kind in ("yaml", "python"))
+    assert read_cases(task.encode(), "manual.yaml")[0].is_task
+    exec(example, names := {})
+    test = names["test_a_refund_goes_to_the_order_that_was_found"]
+    server.script = [call("find_order", {"customer": "C12"}), call("refund", {"order_id": 4471})]
+    test()
+    server.requests.clear()
+    server.script = [call("find_order", {"customer": "C12"}), call("refund", {"order_id": 1}), "Done."]
+    with pytest.raises(AssertionError, match="Wrong arguments at step 2"):
+        test()
