@@ -4,7 +4,7 @@
         python -m benchmarks.suite_speed_tasks --promptfoo PROGRAM --inspect PROGRAM'
 
 Every reply of the scripted endpoint, a call or the answer, takes 300 ms to its first token and 20 ms for each
-of 30 tokens. Every side works on 16 tasks at once, and must get all of them right. inspect_ai runs its own
+of 30 tokens. Every side sends 16 requests at once, and must get all of them right. inspect_ai runs its own
 loop. promptfoo gets the plainest custom provider with a loop. Both run each task to its answer,
 whether or not that is checked, so they are timed once. See `suite_speed` for why there is a namespace.
 """

@@ -4,7 +4,7 @@ import pytest
 
 from tests.fakes import call as fake_call
 from tests.fakes import until
-from tests.scripted import Scripted, call
+from tests.scripted import Scripted, call, error
 from toolkit.i18n import InputError
 from toolkit.lab.cases import Case
 from toolkit.models.choice import ModelChoice
@@ -118,6 +118,21 @@ def test_one_heavy_user_cannot_starve_the_others():
         assert not following.called.is_set()
         queue.leave(served)
         assert following.called.is_set()
+
+
+def test_a_try_that_cannot_be_scored_is_not_charged(host, server):
+    room, contest = host.classroom, host.classroom.contest
+    contest.prepare(host.owner.setup(), [Case(f"Add {n}", "calculate") for n in range(12)])
+    until(lambda: contest.challenge)
+    contest.start()
+    who, server.script = join(host).id, [error(401)]
+    room.try_challenge(who)
+    until(lambda: contest.tries[who].state == "failed")
+    assert (contest.tries[who].results, room.store.student(who).requests) == ([], 0)
+    room.store.set_rule("request_limit", 3)
+    with pytest.raises(InputError, match="you have 3 left"):
+        room.try_challenge(who)
+    assert room.store.student(who).requests == 0
 
 
 def test_the_challenge_ranks_by_hidden_accuracy_then_tokens(host, server):

@@ -13,6 +13,7 @@ from toolkit.lab.case_export import WRITERS
 from toolkit.lab.case_files import load_cases, read_cases
 from toolkit.lab.cases import Case
 from toolkit.tools.environment import home
+from toolkit.tools.sources import load_tools
 
 TOPICS = {"sky": ["rain", "snow"], "kitchen": ["bake", "soup"]}
 ROOT = Path(__file__).parents[2]
@@ -228,6 +229,15 @@ def test_tune_writes_tools_that_eval_finds_better(toolglass):
     status, found = toolglass("tune cases.csv --tools poor.json --out tuned.json")
     assert (status, found["after"], found["verdict"]) == (0, 1, "better")
     assert toolglass("eval cases.csv --tools tuned.json --against poor.json")[1]["verdict"] == "better"
+
+
+def test_tuned_text_brings_back_no_tool_that_its_source_has_dropped(toolglass):
+    source = "from toolkit import tool\n@tool\ndef sky(query: str):\n    'Outdoors.'\n"
+    Path("before.py").write_text(f"{source}@tool\ndef kitchen(query: str):\n    'Bake, or make soup.'\n")
+    Path("after.py").write_text(source)
+    assert toolglass("tune cases.csv --tools before.py --out tuned.json")[1]["applied"]
+    [sky] = load_tools(["after.py", "tuned.json"])
+    assert "rain" in sky.description
 
 
 def test_each_command_speaks_plain_text(server, capsys):

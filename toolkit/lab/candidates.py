@@ -71,7 +71,7 @@ def written(
         else:
             texts[name, parameter] = text
 
-    runner.each(writer, len(places), write)
+    runner.each(sampler.slots, len(places), write)
     edits: dict[str, Edit] = {}
     for (name, parameter), text in texts.items():
         edit = _over(edits.get(name, Edit()), Edit(parameters={parameter: text}) if parameter else Edit(text))

@@ -68,6 +68,11 @@ class Case:
     def most_calls(self) -> int:
         return sum(max(map(len, stage)) for stage in self.stages)
 
+    @property
+    def expected_rounds(self) -> int:
+        """The requests that it takes when all goes well."""
+        return max(1, sum(map(any, self.stages)) + self.runs_to_the_end)
+
     @cached_property
     def is_sequence(self) -> bool:
         """Its calls may take several rounds. In any other case, the first reply must hold them."""

@@ -109,7 +109,7 @@ class Explainer:
         ask(0)
         scores = samples[0].scores if samples else None
         if not (scores or model.deterministic):
-            self.runner.each(model, self.samples - 1, lambda position: ask(position + 1))
+            self.runner.each(sampler.slots, self.samples - 1, lambda position: ask(position + 1))
         if not has_figure(len(samples), len(failures)):
             total = len(samples) + len(failures)
             raise ModelError(t("lab.run.most_failed", count=len(failures), total=total, error=failures[0]))

@@ -83,8 +83,8 @@ class Runner:
             self.on_preparing(event)
         self.on_preparing(None)
 
-    def each(self, model: Model, count: int, work: Callable[[int], object]) -> None:
-        """Do `work(0)` to `work(count - 1)`, as many at once as suits the model."""
+    def each(self, at_once: int, count: int, work: Callable[[int], object]) -> None:
+        """Do `work(0)` to `work(count - 1)`, in several threads."""
         positions = iter(range(count))
         failures: list[Exception] = []
 
@@ -96,7 +96,7 @@ class Runner:
             except Exception as error:
                 failures.append(error)
 
-        threads = [spawn(worker) for _ in range(min(count, self.concurrency or model.concurrency))]
+        threads = [spawn(worker) for _ in range(min(count, at_once))]
         try:
             for thread in threads:
                 # On Windows, Ctrl+C does not end a wait that has no timeout.
@@ -114,6 +114,8 @@ class Sampler:
 
     def __init__(self, runner: Runner, model: Model) -> None:
         self.runner, self.model = runner, model
+        self.slots = runner.concurrency or model.concurrency
+        self._in_flight = threading.Semaphore(self.slots)
         self._started = time.time()
         self._lock = threading.Lock()
         self._asking: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -128,7 +130,9 @@ class Sampler:
         with self._asking[key]:
             if sample := self._stored(key, detail):
                 return sample
-            sample = self.ask(request, detail)
+            with self._in_flight:
+                self.runner.stop.check()
+                sample = self.ask(request, detail)
             if self.runner.cache:
                 # The key is made again: a first request may have downloaded the weights.
                 self.runner.cache.put(self._key(request, repeat), sample)

@@ -50,7 +50,9 @@ class Suite:
                 done += 1
                 on_result(results[case.key], done, len(plan))
 
-        runner.each(setup.model, len(plan), work)
+        # With spare tasks under way, no request slot stands idle while the last ones take their rounds.
+        has_spares = sampler.slots > 1 and any(case.is_task for case in self.cases)
+        runner.each(sampler.slots * (2 if has_spares else 1), len(plan), work)
         return Run(
             model=setup.model.name,
             protocol=setup.model.protocol,
@@ -72,8 +74,7 @@ class Suite:
         for case, repeat, own_setup in self._plan(setup):
             sampler.unsent = Estimate()
             served = attempt(case, own_setup(), sampler, repeat).metrics.rounds
-            rounds = sum(map(any, case.stages)) + case.runs_to_the_end
-            total += sampler.unsent * max(1, rounds - served)
+            total += sampler.unsent * max(1, case.expected_rounds - served)
         return total
 
     def _plan(self, setup: Setup) -> list[tuple[Case, int, Callable[[], Setup]]]:

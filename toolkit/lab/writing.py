@@ -79,7 +79,7 @@ def draft_cases(
                     fresh.setdefault(case.prompt.casefold(), case)
             on_drafts(list(fresh.values()), len(drafts), len(orders))
 
-    runner.each(writer, len(orders), draft)
+    runner.each(sampler.slots, len(orders), draft)
     if failures:
         raise ModelError(t("lab.write.failed", count=len(failures), total=len(orders), error=failures[0]))
 

@@ -9,6 +9,7 @@ import streamlit as st
 from toolkit.i18n import entry as translated
 from toolkit.i18n import t
 from toolkit.lab.cases import Case, expectation
+from toolkit.lab.sentences import percent
 from toolkit.store.classroom import Student
 from toolkit.tools.builtin import builtin_tools
 from toolkit.tools.toolset import Toolset
@@ -75,8 +76,12 @@ def take_part(room: Classroom, who: str) -> None:
             _submission(room, who, challenge)
         else:
             with st.container(horizontal=True):
-                attempt = session.action(lambda: contest.try_visible(who, room.model_for(who)))
-                st.button(t("classroom.try"), type="primary", on_click=attempt)
+                st.button(
+                    t("classroom.try"),
+                    type="primary",
+                    on_click=session.action(room.try_challenge),
+                    args=(who,),
+                )
                 submit = session.action(lambda: contest.submit(who, room.model_for(who, counted=False)))
                 st.menu_button(t("classroom.submit"), [t("classroom.confirm_submit")], on_click=submit)
             _follow(contest.tries.get(who))
@@ -128,15 +133,15 @@ def _follow(attempt: Job | None) -> None:
 
 
 def _visible_cases(challenge: Challenge, attempt: Job | None) -> None:
-    results = {result.case.key: result for result in list(attempt.results)} if attempt else {}
+    results = {r.case.key: r for r in attempt.results if r.outcome != "error"} if attempt else {}
     if results:
         correct = sum(result.is_correct for result in results.values())
         st.markdown(t("classroom.tried", correct=correct, total=len(results)))
     rows = []
     for case in challenge.visible:
         result = results.get(case.key)
-        went = "" if result is None or result.outcome == "error" else expectation([result.routed])
-        mark = "" if not went or result is None else "✓ " if result.is_correct else "✗ "
+        went = "" if result is None else expectation([result.routed])
+        mark = "" if result is None else "✓ " if result.is_correct else "✗ "
         rows.append(
             {
                 t("classroom.prompt"): case.prompt,
@@ -153,7 +158,7 @@ def _leaderboard(room: Classroom, challenge: Challenge) -> None:
         {
             t("classroom.rank"): rank,
             t("classroom.student"): student_name(standing.student),
-            t("classroom.hidden_accuracy"): f"{standing.correct / len(challenge.hidden):.0%}",
+            t("classroom.hidden_accuracy"): percent(standing.correct / len(challenge.hidden)),
             t("toolspage.tokens"): standing.tokens,
         }
         for rank, standing in enumerate(room.contest.leaderboard(), 1)

@@ -3,14 +3,16 @@
 import itertools
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from toolkit.i18n import t
-from toolkit.models.base import Model, Request, Route
+from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.events import ModelEvent, Progress
+from toolkit.models.wrapper import WrapperModel
 from toolkit.tools.stop import Stop
-from toolkit.tools.tool import Tool
+from toolkit.workspace.classroom.allowance import Allowance
 
 _STOP_CHECK_SECONDS = 0.2
 
@@ -70,27 +72,22 @@ class FairQueue:
             ticket.called.set()
 
 
-class QueuedModel(Model):
-    """One person's way to a shared model. `spend` counts a request, and raises when none is left."""
+class QueuedModel(WrapperModel):
+    """One person's way to a shared model. A request that gets its reply counts against any allowance."""
 
     # Requests are rationed, so nothing is sent without a click.
     paid = True
 
-    def __init__(self, model: Model, queue: FairQueue, who: str, spend: Callable[[], object]) -> None:
-        self.name, self.protocol, self.identity = model.name, model.protocol, model.identity
-        self.window, self.deterministic, self.concurrency = (
-            model.window,
-            model.deterministic,
-            model.concurrency,
-        )
-        self.max_tools, self.max_tool_tokens = model.max_tools, model.max_tool_tokens
-        self._model, self._queue, self._who, self._spend = model, queue, who, spend
+    def __init__(self, model: Model, queue: FairQueue, who: str, allowance: Allowance | None) -> None:
+        super().__init__(model)
+        self._queue, self._who, self._allowance = queue, who, allowance
 
     def reply(self, request: Request, stop: Stop) -> Iterator[ModelEvent]:
         ticket = self._queue.join(self._who, self.concurrency)
         try:
             yield from self._wait(ticket, stop)
-            yield from self._model.reply(request, stop)
+            with self._charged():
+                yield from super().reply(request, stop)
         finally:
             self._queue.leave(ticket)
 
@@ -98,12 +95,13 @@ class QueuedModel(Model):
         ticket = self._queue.join(self._who, self.concurrency)
         try:
             list(self._wait(ticket, stop))
-            return self._model.route(request, stop, first_name_only=first_name_only)
+            with self._charged():
+                return super().route(request, stop, first_name_only=first_name_only)
         finally:
             self._queue.leave(ticket)
 
-    def tool_tokens(self, tool: Tool) -> int:
-        return self._model.tool_tokens(tool)
+    def warm(self, request: Request) -> None:
+        """Reading ahead would jump the queue."""
 
     def _wait(self, ticket: Ticket, stop: Stop) -> Iterator[Progress]:
         has_waited = not ticket.called.is_set()
@@ -113,4 +111,14 @@ class QueuedModel(Model):
             ticket.called.wait(_STOP_CHECK_SECONDS)
         if has_waited:
             yield Progress(t("chat.thinking"))
-        self._spend()
+
+    @contextmanager
+    def _charged(self) -> Iterator[None]:
+        if self._allowance:
+            self._allowance.spend()
+        try:
+            yield
+        except ModelError:
+            if self._allowance:
+                self._allowance.refund()
+            raise

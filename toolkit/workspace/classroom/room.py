@@ -1,17 +1,15 @@
 """The class: the teacher's workspace, the rules, and what each student is given."""
 
-from toolkit.i18n import t
-from toolkit.models.base import Model, ModelError
+from toolkit.models.base import Model
 from toolkit.store.classroom import ClassStore
 from toolkit.store.settings import SettingsStore
 from toolkit.tools.sources import Source, open_source
+from toolkit.workspace.classroom.allowance import Allowance, request_limit
 from toolkit.workspace.classroom.challenge import Contest
 from toolkit.workspace.classroom.door import Door
 from toolkit.workspace.classroom.queue import FairQueue, QueuedModel
 from toolkit.workspace.classroom.student import SharedTools, StudentModels
 from toolkit.workspace.workspace import Workspace
-
-_DEFAULT_REQUEST_LIMIT = 300
 
 
 class Classroom:
@@ -26,8 +24,7 @@ class Classroom:
 
     @property
     def request_limit(self) -> int:
-        """Model requests for each student, until the teacher resets the count."""
-        return int(self.store.rule("request_limit", _DEFAULT_REQUEST_LIMIT))
+        return request_limit(self.store)
 
     @property
     def shared_tools(self) -> list[str]:
@@ -39,11 +36,12 @@ class Classroom:
     def model_for(self, who: str, *, counted: bool = True) -> Model:
         """The teacher's model, whichever the student has picked for their chat."""
         model = self.teacher.models.open()
-        return self._queued(model, who) if counted else QueuedModel(model, self.queue, who, lambda: None)
+        return self._queued(model, who) if counted else QueuedModel(model, self.queue, who, None)
+
+    def try_challenge(self, who: str) -> None:
+        if challenge := self.contest.challenge:
+            Allowance(self.store, who).require(sum(case.expected_rounds for case in challenge.visible))
+        self.contest.try_visible(who, self.model_for(who))
 
     def _queued(self, model: Model, who: str) -> Model:
-        def spend() -> None:
-            if not self.store.spend(who, self.request_limit):
-                raise ModelError(t("classroom.limit_reached", limit=self.request_limit), "quota")
-
-        return QueuedModel(model, self.queue, who, spend)
+        return QueuedModel(model, self.queue, who, Allowance(self.store, who))
