@@ -206,3 +206,12 @@ def test_another_machine_must_offer_tls(smtp, monkeypatch):
 )
 def test_bad_headers_are_refused(change):
     assert "othing was sent" in call("send_email", **LETTER | change).error
+
+
+def test_a_connection_that_breaks_while_sending_has_an_unknown_outcome(smtp, monkeypatch):
+    def hang_up(*_, **__):
+        raise ConnectionResetError
+
+    smtp()
+    monkeypatch.setattr("smtplib.SMTP.send_message", hang_up)
+    assert call("send_email", **LETTER).cause == "unknown"

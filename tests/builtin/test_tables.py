@@ -9,6 +9,7 @@ import openpyxl
 import pytest
 
 from toolkit.i18n import InputError
+from toolkit.tools.builtin import check_upload
 from toolkit.tools.tables import workbook
 from toolkit.tools.tables.reader import read_tables
 from toolkit.tools.tables.sheets import stream_rows
@@ -282,6 +283,14 @@ def test_stacked_tables_are_kept_apart():
     assert rows_of(staff) == [["Ann", 5000], ["Bob", 6000]]
     wider = b"a,b\nx,1\ny,5\nz,2\n\nStaff\nname,team,town,pay\nAnn,A,Oslo,5\n"
     assert [table.row_count for table in read_tables(wider, "t.csv", {})] == [3, 1]
+
+
+def test_hidden_sheets_are_named():
+    book = openpyxl.load_workbook(io.BytesIO(excel(shown=[["a"], [1]], old=[["b"], [2]])))
+    book["old"].sheet_state = "hidden"
+    book.save(file := io.BytesIO())
+    contents = check_upload("t.xlsx", file.getvalue()).contents
+    assert ([table.title for table in contents.tables], contents.hidden_sheets) == (["shown"], ("old",))
 
 
 def test_a_duration_keeps_its_hours():

@@ -31,6 +31,7 @@ class UploadStore:
         described = {
             "text": contents.text,
             "characters": contents.characters,
+            "hidden_sheets": contents.hidden_sheets,
             "choices": contents.choices,
             "tables": [{**table.facts(), "bytes": len(table.image)} for table in contents.tables],
         }
@@ -69,7 +70,8 @@ class UploadStore:
             sheet: {int(line): is_counted for line, is_counted in lines.items()}
             for sheet, lines in described["choices"].items()
         }
-        return Contents(described["text"], described["characters"], tuple(tables), choices)
+        hidden = tuple(described.get("hidden_sheets", ()))
+        return Contents(described["text"], described["characters"], tuple(tables), choices, hidden)
 
     def _read_again(self, name: str, text: str | None, characters: int, listed: list[Any]) -> Contents:
         """Version 0.1 kept tables in SQLite. A file that would now be refused stays as it was read then."""

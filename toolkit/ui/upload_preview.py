@@ -22,6 +22,8 @@ def preview(workspace: Workspace, name: str) -> None:
     if contents.text is not None and not contents.tables:
         st.caption(t("tables.preview.text", count=contents.characters))
         st.code(contents.text[:_CHARACTERS_SHOWN], language=None, wrap_lines=True)
+    if contents.hidden_sheets:
+        st.caption(plain(t("tables.preview.hidden", names=", ".join(contents.hidden_sheets))))
     for named in named_tables(workspace.toolbox.uploads):
         if named.file_name == name:
             _table(workspace, named)

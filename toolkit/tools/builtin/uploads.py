@@ -26,6 +26,7 @@ class Contents:
     characters: int = 0
     tables: tuple[Table, ...] = ()
     choices: Choices = field(default_factory=dict)
+    hidden_sheets: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ def _parse(name: str, data: bytes, choices: Choices) -> Contents:
         raise InputError(t("builtin.upload.too_large", name=name, limit=MAX_UPLOAD_MB))
     if kind in _WORKBOOK_TYPES and not data.startswith((b"PK", b"\xd0\xcf")):
         raise InputError(t("tables.bad_workbook", name=name))
+    if kind in _WORKBOOK_TYPES:
+        from toolkit.tools.tables.workbook import hidden_sheets
+
+        return Contents(None, 0, _tables(name, data, choices), choices, tuple(hidden_sheets(data, name)))
     if kind in _TABLE_TYPES:
         return Contents(tables=_tables(name, data, choices), choices=choices)
     text = decode_text(data, name)

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import openpyxl
+from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import range_boundaries
 
 from toolkit.i18n import InputError, t
@@ -34,6 +35,18 @@ def read_workbook(data: bytes, file_name: str) -> Iterator[tuple[str, Iterator[t
     for sheet in book.worksheets:
         if sheet.sheet_state == "visible":
             yield sheet.title, _rows(sheet, data, file_name)
+
+
+def hidden_sheets(data: bytes, file_name: str) -> list[str]:
+    """The names of the sheets that are not read. A file that is no workbook has none."""
+    if not data.startswith(b"PK\x03\x04"):
+        return []
+    with _reading(file_name), warnings.catch_warnings(action="ignore"):
+        # The steps of `load_workbook` that read no cell.
+        reader = ExcelReader(io.BytesIO(data), read_only=True, keep_links=False)
+        reader.read_manifest()
+        reader.read_workbook()
+        return [sheet.name for sheet in reader.parser.sheets if sheet.state != "visible"]
 
 
 @contextmanager
