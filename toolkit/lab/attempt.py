@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from toolkit.agent.events import Asked, Event, Offered, ToolFinished, ToolStarted
+from toolkit.agent.events import Asked, Event, Offered, ToolFinished, ToolStarted, Waiting
 from toolkit.agent.loop import advance
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
@@ -30,6 +30,9 @@ class _SampledModel(WrapperModel):
         super().__init__(sampler.model)
         self._sampler, self._detail, self._repeat = sampler, detail, repeat
         self.spent = [Metrics(attempts=1)]
+
+    def tool_tokens(self, tool: Tool) -> int:
+        return self._sampler.tool_tokens(tool)
 
     def reply(self, request: Request, stop: Stop) -> Iterator[ModelEvent]:
         sample = self._sampler.sample(request, self._detail, self._repeat)
@@ -81,7 +84,9 @@ def attempt(case: Case, setup: Setup, sampler: Sampler, repeat: int = 0) -> Resu
     return replace(
         result,
         mistake=result.mistake and replace(result.mistake, no_result=no_result),
-        events=tuple(_untimed(event) for event in turn.events if not isinstance(event, Asked | Offered)),
+        events=tuple(
+            _untimed(event) for event in turn.events if not isinstance(event, Asked | Offered | Waiting)
+        ),
         shortlist=tuple(offered) if len(offered) < len(setup.tools) else (),
     )
 

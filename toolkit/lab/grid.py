@@ -50,5 +50,6 @@ def _row(cell: Cell, first: Run) -> list[str]:
         sentences.tokens(metrics),
         f"{metrics.seconds / max(1, metrics.attempts):.2f}",
         f"{'≈' * bool(metrics.uncounted)}{cell.price.of(run):.4f}" if cell.price else "–",
-        f"{metrics.cached}/{metrics.rounds}",
+        f"{metrics.cached}/{metrics.rounds}"
+        + (f" ({sentences.age(metrics.oldest)})" if metrics.oldest else ""),
     ]

@@ -14,7 +14,7 @@ from toolkit.lab.results import Metrics
 from toolkit.models.base import Model, ModelError, Request
 from toolkit.models.events import Notice, Progress, Reply, Routed
 from toolkit.tools.stop import Stop, spawn
-from toolkit.tools.tool import fingerprint, to_json
+from toolkit.tools.tool import Tool, fingerprint, to_json
 from toolkit.tools.words import estimate_tokens
 
 # When this many requests in a row fail for one of these causes, the rest would too.
@@ -120,6 +120,7 @@ class Sampler:
         self._lock = threading.Lock()
         self._asking: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
         self._sent = itertools.count()
+        self._tool_tokens: dict[str, tuple[Tool, int]] = {}
         self._failed: set[int] = set()
         self._hopeless: ModelError | None = None
 
@@ -142,6 +143,13 @@ class Sampler:
         is_cached = sample.received < self._started
         oldest = sample.received if is_cached else None
         return Metrics(rounds=1, seconds=sample.seconds, cached=int(is_cached), oldest=oldest)
+
+    def tool_tokens(self, tool: Tool) -> int:
+        """Every case asks this of every tool."""
+        known = self._tool_tokens.get(tool.name)
+        if known is None or known[0] is not tool:
+            known = self._tool_tokens[tool.name] = tool, self.model.tool_tokens(tool)
+        return known[1]
 
     def _key(self, request: Request, repeat: int) -> str:
         return fingerprint([self.model.identity, list(request.messages), request.tools.version, repeat])

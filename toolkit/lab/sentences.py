@@ -160,10 +160,13 @@ def tokens(metrics: Metrics) -> str:
 def cache(metrics: Metrics) -> str:
     if metrics.oldest is None:
         return t("lab.run.none_cached", total=metrics.rounds)
-    seconds = max(0, time.time() - metrics.oldest)
-    unit, size = next((age for age in _AGES if seconds >= 2 * age[1]), _AGES[-1])
-    age = t(f"lab.ages.{unit}", count=round(seconds / size))
-    return t("lab.run.cached", count=metrics.cached, total=metrics.rounds, age=age)
+    return t("lab.run.cached", count=metrics.cached, total=metrics.rounds, age=age(metrics.oldest))
+
+
+def age(received: float) -> str:
+    seconds = max(0, time.time() - received)
+    unit, size = next((each for each in _AGES if seconds >= 2 * each[1]), _AGES[-1])
+    return t(f"lab.ages.{unit}", count=round(seconds / size))
 
 
 def verdict(comparison: Comparison) -> str:

@@ -145,7 +145,7 @@ def _columns() -> JsonObject:
     }
     return texts | {
         "_index": config.Column("", width=45),
-        _TICK: config.CheckboxColumn(t("labpage.cases.tick"), width=60),
+        _TICK: config.CheckboxColumn("", width=45, help=t("labpage.cases.tick")),
         "model_labelled": config.CheckboxColumn(
             t("lab.columns.model_labelled"), help=t("labpage.fields.model_labelled")
         ),

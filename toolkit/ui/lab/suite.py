@@ -89,8 +89,10 @@ def _results(bench: Bench, run: Run) -> None:
         if summary.accuracy is None:
             return
         _since_last_version(bench, run)
-    opened = st.container()
-    left, right = st.columns(_COLUMNS, gap="medium")
+    # A failed task is best read as a trace, and wrong choices as a matrix.
+    first, second = st.container(), st.container()
+    opened, overview = (first, second) if any(r.case.is_task for r in run.failures) else (second, first)
+    left, right = overview.columns(_COLUMNS, gap="medium")
     with left:
         st.subheader(t("lab.report.confusion"), anchor=False, help=t("labpage.run.matrix_help"))
         cell = confusion_matrix(summary) if summary.confusion else None
