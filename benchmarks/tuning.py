@@ -1,9 +1,10 @@
 """Errors on unseen cases before and after tuning, from descriptions cut down to their first three words.
 
-    python -m benchmarks.tuning [FOLDER ...] [--language zh] [--budget 4] [--cache FILE]
+    python -m benchmarks.tuning [FOLDER ...] [--cases tasks.yaml] [--language zh] [--budget 4] [--cache FILE]
 
 A folder holds tools.json and cases.csv; `builtin` stands for the built-in tools and their suite.
 benchmarks/tuning_set has tools whose names say little, with model-labelled cases in English and Chinese.
+Its tasks.yaml has whole tasks for the same tools.
 Only the embedded model is used. With --cache, a run that was interrupted carries on.
 """
 
@@ -29,10 +30,10 @@ def cut_down(description):
     )
 
 
-def measure(folder, model, runner, budget):
+def measure(folder, cases_file, model, runner, budget):
     is_builtin = folder == "builtin"
     tools = load_tools([folder if is_builtin else str(Path(folder, "tools.json"))])
-    cases = load_cases(folder if is_builtin else str(Path(folder, "cases.csv")))
+    cases = load_cases(folder if is_builtin else str(Path(folder, cases_file)))
     poor = with_descriptions(tools, {tool.name: cut_down(tool.description) for tool in tools})
     tuning = Tuner(Setup(model, poor), runner, budget=budget).tune(cases)
     for proposal in tuning.proposals:
@@ -50,6 +51,7 @@ def measure(folder, model, runner, budget):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folders", nargs="*", default=["builtin"])
+    parser.add_argument("--cases", default="cases.csv", help="the file in each folder")
     parser.add_argument("--model", default="embedded")
     parser.add_argument("--language", default="en", help="of the built-in descriptions")
     parser.add_argument("--budget", type=int, default=DEFAULT_BUDGET)
@@ -58,7 +60,7 @@ def main():
     model = ModelChoice.resolve(args.model).open()
     runner = Runner(SampleStore(Database(args.cache), "benchmark") if args.cache else None)
     with speaking(args.language):
-        errors = [measure(folder, model, runner, args.budget) for folder in args.folders]
+        errors = [measure(folder, args.cases, model, runner, args.budget) for folder in args.folders]
     before, after = map(sum, zip(*errors, strict=True))
     print(
         f"{model.name} ({model.protocol}): {before} → {after} errors in all (target: at most {before / 2:g})"
