@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.app_driver import App, ask, edit_description
+from tests.app_driver import App, ask, edit_description, sidebar_tool
 from tests.fakes import until
 from tests.lab.lab_kit import overlap_script, topical_cases, write_tools
 from tests.scripted import Scripted, call, error
@@ -179,6 +179,29 @@ def test_a_kept_chat_fails_at_its_step_and_opens_as_a_trace(server, visit, tmp_p
         expect(page.get_by_text("requests for drafts failed")).to_be_visible()
         press(page, "Dismiss")
         expect(page.get_by_text("requests for drafts failed")).to_be_hidden()
+
+
+@pytest.mark.browser
+def test_a_rewrite_never_overwrites_a_later_edit_and_ticks_are_kept(app, page, store, visit):
+    store.add(*CASES)
+    page.goto(f"{app.url}/lab?tab=tune")
+    press(page, "Start tuning")
+    expect(page.get_by_role("button", name="Apply the rewrites")).to_be_visible()
+    chat = visit(app.url)
+    edit_description(chat, "sky", "My own words.")
+    press(page, "Apply the rewrites")
+    expect(page.get_by_role("checkbox", name="Accept for")).to_be_disabled()
+    chat.reload()
+    sidebar_tool(chat, "sky").get_by_role("button", name="Edit").click()
+    expect(chat.get_by_role("textbox", name="Description").first).to_have_value("My own words.")
+
+    open_tab(page, "Cases")
+    press(page, "Draft with the model")
+    expect(page.get_by_role("button", name="Add 1 drafts")).to_be_visible()
+    page.locator("[class*=st-key-drafts] .dvn-scroller").click(position={"x": 30, "y": 52}, delay=100)
+    expect(page.get_by_role("button", name="Add 0 drafts")).to_be_visible()
+    page.reload()
+    expect(page.get_by_role("button", name="Add 0 drafts")).to_be_visible()
 
 
 def type_in_cell(page, row, x, text):

@@ -27,8 +27,7 @@ def matches(given: object, wanted: object) -> bool:
             text = given if isinstance(given, str) else to_json(given)
             return given is not None and re.search(pattern, text) is not None
         case "$any_order", items:
-            is_as_long = isinstance(given, list) and len(given) == len(items)
-            return is_as_long and pair_off(items, given, matches) is not None  # type: ignore[arg-type]
+            return isinstance(given, list) and len(given) == len(items) and can_pair(items, given, matches)
         case "$absent", is_absent:
             return (given is None) is is_absent
     if isinstance(given, dict) and isinstance(wanted, dict):
@@ -47,10 +46,8 @@ def unmet(given: JsonObject, wanted: JsonObject) -> JsonObject:
     return {key: value for key, value in wanted.items() if not matches(given.get(key), value)}
 
 
-def pair_off(
-    wanted: Sequence[Wanted], given: Sequence[Given], fits: Callable[[Given, Wanted], bool]
-) -> list[int] | None:
-    """The index of a given item of its own for each wanted one, if there is such a pairing."""
+def can_pair(wanted: Sequence[Wanted], given: Sequence[Given], fits: Callable[[Given, Wanted], bool]) -> bool:
+    """Whether each wanted item can have a given one of its own."""
     holders: dict[int, int] = {}
 
     def place(wish: int, tried: set[int]) -> bool:
@@ -62,7 +59,7 @@ def pair_off(
                     return True
         return False
 
-    return sorted(holders) if all(place(wish, set()) for wish in range(len(wanted))) else None
+    return all(place(wish, set()) for wish in range(len(wanted)))
 
 
 def check_matchers(wanted: object) -> None:
@@ -94,8 +91,9 @@ def is_plain(wanted: object) -> bool:
 
 
 def _matcher(wanted: object) -> tuple[str, Any] | None:
-    is_rule = isinstance(wanted, dict) and len(wanted) == 1 and wanted.keys() <= _MATCHERS.keys()
-    return next(iter(wanted.items())) if is_rule else None  # type: ignore[attr-defined]
+    if isinstance(wanted, dict) and len(wanted) == 1 and wanted.keys() <= _MATCHERS.keys():
+        return next(iter(wanted.items()))
+    return None
 
 
 def _is_equal(given: object, wanted: object) -> bool:

@@ -87,7 +87,7 @@ def _cases(data: bytes, name: str, notify: Notify) -> Iterable[Case]:
 
 def _from_transcript(data: bytes, name: str, notify: Notify) -> list[Case]:
     _, turns = transcript.read_transcript(data, name)
-    cases = cases_of_chat(turns)
+    cases = [case_from(case.row, case.record) for case in cases_of_chat(turns)]
     if len(cases) < len(turns):
         notify(t("lab.files.unused_turns", count=len(turns) - len(cases)))
     return cases

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import fields
 
 from toolkit.agent.agent import Agent
 from toolkit.i18n import InputError, t
@@ -16,7 +17,9 @@ from toolkit.models.base import ModelError
 from toolkit.tools.tool import JsonObject
 
 
-class PrintableRun(Run):
+class _PrintableRun(Run):
+    """A failed assertion shows its report."""
+
     def __str__(self) -> str:
         return text_report([Report(self)])
 
@@ -42,11 +45,13 @@ def evaluate(
     """
     if not 1 <= repeats <= MAX_REPEATS:
         raise InputError(f"repeats: {t('cli.whole_number', least=1, most=MAX_REPEATS, value=repeats)}")
-    is_file = isinstance(cases, str | os.PathLike)
-    listed = load_cases(str(cases)) if is_file else list(cases_from_records(enumerate(cases, 1)))  # type: ignore[arg-type]
+    if isinstance(cases, str | os.PathLike):
+        listed = load_cases(os.fspath(cases))
+    else:
+        listed = list(cases_from_records(enumerate(cases, 1)))
     setup = (agent or Agent()).setup
     run = Suite(for_tools(listed, setup.tools.names), repeats).run(setup, Runner(concurrency=concurrency))
     if error := next((result.error for result in run.results if result.error), None):
         total = len(run.summary.results)
         raise ModelError(t("lab.run.most_failed", count=run.summary.errors, total=total, error=error))
-    return PrintableRun(**vars(run))
+    return _PrintableRun(*(getattr(run, each.name) for each in fields(run)))

@@ -12,11 +12,14 @@ from toolkit.tools.words import is_chinese
 
 # The loop refused these calls, so they are no part of the task.
 _REFUSALS = ("unknown_tool", "bad_json", "bad_arguments", "repeated")
+_EARLIER_TURNS_KEPT = 50
 
 
 def case_of_turn(turn: Turn, earlier: Sequence[Turn]) -> Case:
     """It expects the turn's calls, round by round, and gives them the results that they got."""
-    history = [_portable(message) for before in earlier for message in turn_messages(before)]
+    history = [
+        _portable(message) for before in earlier[-_EARLIER_TURNS_KEPT:] for message in turn_messages(before)
+    ]
     seen = " ".join([turn.prompt, *(message["content"] or "" for message in history)])
     stages, arguments, results = [], [], dict[str, list[tuple[JsonObject, Step]]]()
     for round_ in turn.rounds:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 from toolkit.agent.turn import Turn
-from toolkit.lab.arguments import pair_off, unmet
+from toolkit.lab.arguments import can_pair, unmet
 from toolkit.lab.cases import Case, Option, Stage
 from toolkit.lab.results import Choice, Metrics, Mistake, Outcome, Result
 from toolkit.models.events import Routed
@@ -126,7 +126,7 @@ def _is_met(option: Option, wanted: Sequence[JsonObject], calls: Sequence[_Call]
     """Each name has a valid call of its own, and so has each wanted object."""
     valid = [call for call in calls if call.name in option and not call.refusal]
     has_names = Counter(option) <= Counter(call.name for call in valid)
-    return has_names and pair_off(wanted[: len(option)], valid, _has_arguments) is not None
+    return has_names and can_pair(wanted[: len(option)], valid, _has_arguments)
 
 
 def _has_arguments(call: _Call, wanted: JsonObject) -> bool:

@@ -93,6 +93,9 @@ class Lab:
         return self.job is not None and self.job.is_working
 
     def runner(self) -> Runner:
+        return Runner(self._samples)
+
+    def suite_runner(self) -> Runner:
         return Runner(self._samples, since=time.time() if self.options.fresh else 0.0)
 
     def stop(self) -> None:
@@ -204,7 +207,7 @@ class Lab:
     def _start(self, kind: Kind, work: Callable[[Job], None]) -> None:
         with self._lock:
             self._require_idle()
-            self.job = Job(kind, self.runner(), work)
+            self.job = Job(kind, self.runner() if kind in ("explain", "tune") else self.suite_runner(), work)
 
     def _require_idle(self) -> None:
         if self.is_working:

@@ -49,11 +49,8 @@ class Editing:
             if at < len(self.ids):
                 self._save(store, self.ids[at], cells)
             elif str(cells.get("prompt") or "").strip():
-                self._save(
-                    store, store.append(case_from(at + 1, {"prompt": cells["prompt"], "expected": ""})), cells
-                )
-                self.reported = {}
-                self.generation += 1
+                new = case_from(at + 1, {"prompt": cells["prompt"], "expected": NO_TOOL})
+                self._save(store, store.append(new), cells)
         return True
 
     def is_behind(self, cases: Mapping[int, Case]) -> bool:

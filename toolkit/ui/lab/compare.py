@@ -47,16 +47,18 @@ def _against_originals(bench: Bench) -> None:
     if original.tools.version == now.tools.version or not (cases := bench.checked_cases()):
         return
     suite = bench.lab.options.suite(cases)
-    st.button(
-        t("labpage.compare.originals"),
-        icon=":material/play_arrow:",
-        disabled=bench.is_busy,
-        on_click=session.action(bench.lab.run_suite),
-        args=("compare", cases, original, now),
-    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(
+            t("labpage.compare.originals"),
+            icon=":material/play_arrow:",
+            disabled=bench.is_busy,
+            on_click=session.action(bench.lab.run_suite),
+            args=("compare", cases, original, now),
+        )
+        parts.run_options(bench)
     if now.model.paid and not bench.is_busy:
         parts.cost_note(
-            sum((suite.estimate(setup, bench.lab.runner()) for setup in (original, now)), Estimate())
+            sum((suite.estimate(setup, bench.lab.suite_runner()) for setup in (original, now)), Estimate())
         )
     if warning := size_warning(cases):
         st.caption(plain(warning))

@@ -54,7 +54,9 @@ def grid_tab(bench: Bench) -> None:
             _prices(bench, models)
         if not bench.is_busy:
             suite, paid = bench.lab.options.suite(cases), [s for s in setups.values() if s.model.paid]
-            parts.cost_note(sum((suite.estimate(setup, bench.lab.runner()) for setup in paid), Estimate()))
+            parts.cost_note(
+                sum((suite.estimate(setup, bench.lab.suite_runner()) for setup in paid), Estimate())
+            )
     _results(bench)
 
 
