@@ -59,9 +59,10 @@ def test_what_is_not_used_is_named():
     for row in (["prompt", "expected", "expected_args", "notes"], ["hi", "a", '{"x": 1}', "mine"]):
         book.active.append(row)
     book.create_sheet("More").append(["ask", "label"])
+    book.create_sheet("Old").sheet_state = "hidden"
     book.save(file)
     assert read_cases(file.getvalue(), "c.xlsx", notes.append) == [Case("hi", "a", {"x": 1})]
-    assert [note.split("“")[1].split("”")[0] for note in notes] == ["notes", "More"]
+    assert [note.split("“")[1].split("”")[0] for note in notes] == ["notes", "More", "Old"]
 
 
 def test_yaml_keeps_text_as_written():

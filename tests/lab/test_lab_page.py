@@ -198,10 +198,16 @@ def test_a_rewrite_never_overwrites_a_later_edit_and_ticks_are_kept(app, page, s
     open_tab(page, "Cases")
     press(page, "Draft with the model")
     expect(page.get_by_role("button", name="Add 1 drafts")).to_be_visible()
-    page.locator("[class*=st-key-drafts] .dvn-scroller").click(position={"x": 30, "y": 52}, delay=100)
+    tick(page, "drafts", 1, 88)
     expect(page.get_by_role("button", name="Add 0 drafts")).to_be_visible()
     page.reload()
     expect(page.get_by_role("button", name="Add 0 drafts")).to_be_visible()
+
+
+def tick(page, table, row, x):
+    canvas = page.locator(f"[class*=st-key-{table}] .dvn-scroller")
+    canvas.hover(position={"x": x, "y": 35 * row + 17})
+    canvas.click(position={"x": x, "y": 35 * row + 17}, delay=100)
 
 
 def type_in_cell(page, row, x, text):
@@ -232,7 +238,10 @@ def test_cells_are_saved_one_by_one_from_any_tab_and_after_a_restart(store, visi
         other.wait_for_function("document.querySelector('[data-test-connection-state=CONNECTED]')")
         type_in_cell(other, 3, 200, "last")
         until(lambda: store.all()[2].prompt == "last")
-    assert store.all() == [Case("first"), Case("second", "calculate"), Case("last")]
+        tick(other, "case-table", 1, 67)
+        press(other, "Delete the ticked cases (1)")
+        expect(other.get_by_text("Cases: 2.")).to_be_visible()
+    assert store.all() == [Case("second", "calculate"), Case("last")]
 
 
 def test_a_bad_cell_is_the_only_one_refused(store):

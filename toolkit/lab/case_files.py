@@ -107,6 +107,11 @@ def _from_table(data: bytes, name: str, notify: Notify) -> Iterator[Case]:
             yield _case(row, header, list(map(_unguarded, cells)) if sheet.delimiter else cells, notify)
     if not has_header:
         raise InputError(t("lab.files.no_header"))
+    if not sheet.delimiter:
+        from toolkit.tools.tables.workbook import hidden_sheets
+
+        for hidden in hidden_sheets(data, name):
+            notify(t("lab.files.hidden_sheet", sheet=hidden))
 
 
 def _unguarded(cell: str) -> str:
