@@ -5,6 +5,7 @@ It reads its settings as one line of JSON, so that the key is on no command line
 
 import json
 import os
+import platform
 import sys
 import threading
 from typing import Any
@@ -20,6 +21,14 @@ def serve(settings: dict[str, Any]) -> Any:
     params.api_keys = [settings["key"]]
     params.ui = params.endpoint_slots = False
     params.verbosity = 1
+    if (sys.platform, platform.machine()) == ("darwin", "x86_64"):
+        params.n_gpu_layers = 0  # Metal is reported to give garbage on Intel Macs.
+    if settings["embeds"]:
+        params.embedding = True
+        params.n_parallel = 1
+        params.n_ctx = params.n_batch = params.n_ubatch = 512
+        return xllamacpp.Server(params)
+    params.chat_template = settings["template"]
     # Each slot keeps one prompt read. They share one memory, and idle ones give way when it is full.
     params.n_ctx = settings["context"]
     params.n_parallel = settings["slots"]

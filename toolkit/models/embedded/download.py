@@ -37,7 +37,7 @@ class Unusable(Exception):
 def fetch(repository: Repository, report: Report) -> Weights:
     """Download and convert whatever is missing. Safe to interrupt, and to run in two processes at once."""
     try:
-        info = hub.model_info(repository.id, timeout=20)
+        info = hub.model_info(repository.id, files_metadata=True, timeout=20)
         folder = folder_of(repository)
         folder.mkdir(parents=True, exist_ok=True)
         with FileLock(folder / "lock"):
@@ -76,7 +76,8 @@ def _build(repository: Repository, info: hub.ModelInfo, report: Report) -> Path:
     if not tensors or not set(_CONVERSION_INPUTS) <= set(names):
         raise Unusable(t("embedded.cannot_convert"))
     # The small files come first, so that a model of another kind is refused before the long download.
-    settings = {path.name: path for path in _download(info, _CONVERSION_INPUTS, originals, lambda *_: None)}
+    small = [name for name in names if name in (*_CONVERSION_INPUTS, "chat_template.jinja")]
+    settings = {path.name: path for path in _download(info, small, originals, lambda *_: None)}
     if not can_convert(settings):
         raise Unusable(t("embedded.cannot_convert"))
     paths = _download(info, tensors, originals, report)
@@ -91,6 +92,7 @@ def _download(info: hub.ModelInfo, names: Sequence[str], folder: Path, report: R
     urls = [hub.hf_hub_url(info.id, name, revision=info.sha) for name in names]
     files = [hub.get_hf_file_metadata(url) for url in urls]
     total = sum(file.size or 0 for file in files)
+    digests = {file.rfilename: file.lfs.sha256 for file in info.siblings or [] if file.lfs}
     paths: list[Path] = []
 
     def advance(done: int) -> None:
@@ -102,12 +104,12 @@ def _download(info: hub.ModelInfo, names: Sequence[str], folder: Path, report: R
         shared = hub.try_to_load_from_cache(info.id, name, revision=info.sha)
         path = Path(shared) if isinstance(shared, str) else folder / Path(name).name
         if not path.is_file():
-            _resume(url, file, path, advance)
+            _resume(url, file.size, digests.get(name), path, advance)
         paths.append(path)
     return paths
 
 
-def _resume(url: str, file: hub.HfFileMetadata, target: Path, advance: Callable[[int], None]) -> None:
+def _resume(url: str, size: int | None, sha256: str | None, target: Path, advance: Callable[[int], None]) -> None:
     """`hf_hub_download` starts again from nothing after an interruption, which is too much to lose."""
     target.parent.mkdir(exist_ok=True)
     partial = target.with_name(f"{target.name}.partial")
@@ -122,12 +124,11 @@ def _resume(url: str, file: hub.HfFileMetadata, target: Path, advance: Callable[
 
         headers = build_hf_headers()
         http_get(
-            url, output, resume_size=output.tell(), headers=headers, expected_size=file.size, tqdm_class=Bar
+            url, output, resume_size=output.tell(), headers=headers, expected_size=size, tqdm_class=Bar
         )
-    # The tag of a large file is its SHA-256.
-    if file.etag and re.fullmatch("[0-9a-f]{64}", file.etag):
+    if sha256:
         with partial.open("rb") as written:
-            intact = hashlib.file_digest(written, "sha256").hexdigest() == file.etag
+            intact = hashlib.file_digest(written, "sha256").hexdigest() == sha256
         if not intact:
             partial.unlink()
             raise Unusable(t("embedded.damaged", file=target.name))

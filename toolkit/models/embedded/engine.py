@@ -28,29 +28,35 @@ class EngineStatus:
     model: str
     download_bytes: int | None = None
     fraction: float | None = None
-    # The preferred model, when the hub refused it and `model` stands in.
+    # The repository that the hub refused, while the next one is fetched.
     refused: str = ""
     error: str = ""
+    bytes_if_refused: int | None = None
 
     @property
     def size(self) -> str:
-        if not self.download_bytes:
-            return t("embedded.unknown_size")
-        megabytes = self.download_bytes / 1e6
-        return f"{megabytes / 1000:.1f} GB" if megabytes >= 1000 else f"{megabytes:.0f} MB"
+        return _size(self.download_bytes) if self.download_bytes else t("embedded.unknown_size")
 
     @property
     def message(self) -> str:
         key = "idle" if self.stage == "absent" and self.download_bytes == 0 else self.stage
-        return t(f"embedded.stage.{key}", model=self.model, size=self.size, error=self.error)
+        size = self.size
+        if self.stage == "absent" and self.bytes_if_refused:
+            size = t("embedded.either_size", size=size, other=_size(self.bytes_if_refused))
+        return t(f"embedded.stage.{key}", model=self.model, size=size, error=self.error)
 
     @property
     def note(self) -> str:
-        return t("embedded.fallback", refused=self.refused, model=self.model) if self.refused else ""
+        return t("embedded.fallback", refused=self.refused, size=self.size) if self.refused else ""
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.0f} MB"
 
 
 class Engine:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, *, embeds: bool = False) -> None:
+        self._embeds = embeds
         self.api_key = secrets.token_urlsafe(32)
         # Where the server saves the prompts that it has read.
         self.prompt_folder = source.cache_folder() / "prompts"
@@ -128,11 +134,9 @@ class Engine:
 
     def _at_rest(self, stage: Stage) -> EngineStatus:
         if weights := self.weights:
-            return EngineStatus(stage, weights.title, 0, refused=self._refused_for(weights.title))
-        return EngineStatus(stage, self._repositories[0].title, self._repositories[0].size)
-
-    def _refused_for(self, title: str) -> str:
-        return next((first.title for first in self._repositories[:1] if first.title != title), "")
+            return EngineStatus(stage, weights.title, 0)
+        first, *others = self._repositories
+        return EngineStatus(stage, first.title, first.size, bytes_if_refused=others[0].size if others else None)
 
     def _prepare(self) -> None:
         from toolkit.models.embedded.process import Process
@@ -140,7 +144,7 @@ class Engine:
         try:
             weights = self.weights or self._download()
             self._status = self._at_rest("loading")
-            self._process = Process(weights, self.api_key, self.prompt_folder)
+            self._process = Process(weights, self.api_key, self.prompt_folder, embeds=self._embeds)
             outcome = self._at_rest("ready")
         except Exception as error:  # Whatever it was, the page must not wait for ever.
             outcome = replace(self.status, stage="failed", fraction=None, error=str(error) or repr(error))
@@ -151,14 +155,17 @@ class Engine:
         from huggingface_hub.constants import ENDPOINT
 
         from toolkit.models.embedded.download import Refused, Unusable, fetch
+        from toolkit.models.embedded.process import check_engine
 
+        check_engine()
+        refused = ""
         for repository in self._repositories:
-            refused = self._refused_for(repository.title)
             self._status = EngineStatus("downloading", repository.title, repository.size, refused=refused)
             try:
                 return fetch(repository, self._report)
             except Refused as refusal:
                 problem = t("embedded.refused", repository=repository.id, status=refusal)
+                refused = repository.id
             except Unusable:
                 raise
             except Exception as error:

@@ -10,6 +10,8 @@ import time
 from collections import deque
 from pathlib import Path
 
+from toolkit.i18n import t
+from toolkit.models.embedded.families import family_of
 from toolkit.models.embedded.source import Weights
 from toolkit.tools.stop import spawn
 
@@ -20,10 +22,19 @@ _LOAD_SECONDS = 600
 _ENVIRONMENT = {"GOMP_SPINCOUNT": "20000"}
 
 
+def check_engine() -> None:
+    """Raises `OSError`, with what to install, if llama.cpp cannot be loaded on this computer."""
+    tried = subprocess.run([sys.executable, "-P", "-c", "import xllamacpp"], capture_output=True)
+    if tried.returncode:
+        cause = tried.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"exit {tried.returncode}"
+        system = sys.platform if sys.platform in ("linux", "win32") else "other"
+        raise OSError(t("embedded.no_engine", error=cause, fix=t(f"embedded.install.{system}")))
+
+
 class Process:
     """One run of the llama.cpp server. The constructor returns once it is ready, or raises `OSError`."""
 
-    def __init__(self, weights: Weights, key: str, prompt_folder: Path) -> None:
+    def __init__(self, weights: Weights, key: str, prompt_folder: Path, *, embeds: bool = False) -> None:
         self.weights_version, self.prompt_folder = weights.version, prompt_folder
         self._child = child = subprocess.Popen(
             [sys.executable, "-P", str(Path(__file__).with_name("child.py"))],
@@ -40,6 +51,8 @@ class Process:
         reader = spawn(lambda: log.extend(child.stderr or ()))
         settings = {"path": weights.path, "title": weights.title, "context": CONTEXT_TOKENS, "slots": SLOTS}
         settings |= {"key": key, "prompt_folder": f"{prompt_folder}{os.sep}"}
+        template = family_of(weights.title).template
+        settings |= {"embeds": embeds, "template": template.read_text(encoding="utf-8") if template else ""}
         child.stdin.write(json.dumps(settings).encode() + b"\n")
         child.stdin.flush()
         self.address = next((line.decode().strip() for line in child.stdout if line.startswith(b"http")), "")

@@ -26,8 +26,9 @@ class Repository:
         return re.sub(r"-gguf$", "", self.id.split("/")[1], flags=re.IGNORECASE)
 
 
-PREFERRED = Repository("Qwen/Qwen3-1.7B-GGUF", "Q8_0", 1_830_000_000)
-FALLBACK = Repository("HuggingFaceTB/SmolLM2-1.7B-Instruct", size=3_420_000_000)
+# The default model, as a file that is ready to load and as its makers' weights.
+PUBLISHED = Repository("ggml-org/SmolLM3-3B-GGUF", "Q4_K_M", 1_920_000_000)
+ORIGINAL = Repository("HuggingFaceTB/SmolLM3-3B", size=6_150_000_000)
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def is_embedded(name: str) -> bool:
 def repositories(name: str) -> list[Repository]:
     """Where the weights come from, best first. A path has none."""
     if name == DEFAULT:
-        return [PREFERRED, FALLBACK]
+        return [PUBLISHED, ORIGINAL]
     if not name.startswith("hf:"):
         return []
     if not (match := _HUB_NAME.fullmatch(name)):
