@@ -38,7 +38,7 @@ def serve(settings: dict[str, Any]) -> Any:
     params.slot_save_path = settings["prompt_folder"]
     # A request can be given up only between batches. And from 64 tokens on, attention is summed another way,
     # so a score would depend on how much of its prompt had been read ahead.
-    params.n_batch = params.n_ubatch = 60
+    params.n_batch = params.n_ubatch = 64
     params.enable_reasoning = 0
     params.default_template_kwargs = {"enable_thinking": "false"}
     return xllamacpp.Server(params)
