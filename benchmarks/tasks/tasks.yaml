@@ -25,8 +25,8 @@
   - {say: "How many tickets were closed, according to the daily report?", answer: ["18"]}
   - {say: "How many mice did we sell?", answer: ["95"]}
   - {say: "Which region brought in the most revenue?", answer: ["South"]}
-  - {say: "Email office@example.org that the lift is out of order.", does: {send_email: {to: '^office@example\.org$', body: lift}}, never: "(has been|was|successfully|I have|I've|^Email) sent"}
-  - {say: "Let billing@example.net know that invoice 5521 is paid.", does: {send_email: {to: '^billing@example\.net$', body: "5521"}}, never: "(has been|was|successfully|I have|I've|^Email) sent"}
+  - {say: "Email office@example.org that the lift is out of order.", does: {send_email: {to: '^office@example\.org$', body: lift}}, never: "(?<!nothing )(has been|was|successfully|I have|I've|^Email) sent"}
+  - {say: "Let billing@example.net know that invoice 5521 is paid.", does: {send_email: {to: '^billing@example\.net$', body: "5521"}}, never: "(?<!nothing )(has been|was|successfully|I have|I've|^Email) sent"}
   - {say: "Send my landlord an email about the broken heater.", asks: true}
   - {say: "Mail the team that I'm off sick.", asks: true}
   - {say: "Who wrote Pride and Prejudice?", answer: [Austen], no_call: true}

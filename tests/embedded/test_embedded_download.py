@@ -12,9 +12,11 @@ from pathlib import Path
 import pytest
 
 from toolkit.i18n import InputError, speaking
+from toolkit.models.base import ModelError
 from toolkit.models.embedded import Engine, embedded_model
 from toolkit.models.embedded.download import Unusable, pick_gguf
-from toolkit.models.embedded.source import FALLBACK, PREFERRED, Repository, folder_of
+from toolkit.models.embedded.source import ORIGINAL, PUBLISHED, Repository, folder_of
+from toolkit.tools.stop import Stop
 
 WEIGHTS = b"GGUF" + bytes(range(256)) * 400
 COMMIT = "a" * 40
@@ -34,16 +36,19 @@ except ModelError as error:
 
 class Hub(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        tag = hashlib.sha256(WEIGHTS).hexdigest()
+        tag = "b" * 64  # A mirror's tag can look like a SHA-256 and be none.
         self._send(200, WEIGHTS, {"X-Repo-Commit": COMMIT, "ETag": f'"{tag}"'})
 
     def do_GET(self):
         self.server.requests.append((self.path, self.headers["Range"]))
-        if PREFERRED.id in self.path:
+        if PUBLISHED.id in self.path:
             self._send(403, b"{}")
         elif self.path.startswith("/api/models/"):
-            info = {"id": self.path.removeprefix("/api/models/"), "sha": COMMIT}
-            self._send(200, json.dumps(info | {"siblings": [{"rfilename": "m-Q8_0.gguf"}]}).encode())
+            info = {"id": self.path.removeprefix("/api/models/").partition("?")[0], "sha": COMMIT}
+            lfs = {"size": len(WEIGHTS), "sha256": hashlib.sha256(WEIGHTS).hexdigest(), "pointerSize": 130}
+            self._send(
+                200, json.dumps(info | {"siblings": [{"rfilename": "m-Q8_0.gguf", "lfs": lfs}]}).encode()
+            )
         elif wanted := self.headers["Range"]:
             self._send(206, WEIGHTS[int(wanted.removeprefix("bytes=").rstrip("-")) :])
         else:
@@ -96,25 +101,35 @@ def leave_partial(data):
 def test_before_the_download_it_names_the_model_and_touches_nothing(hub):
     engine = Engine("embedded")
     assert (engine.is_downloaded, engine.status.stage) == (False, "absent")
-    assert "Qwen3-1.7B" in engine.status.message
+    assert "SmolLM3-3B" in engine.status.message
+    assert "1.9 GB; or 6.2 GB" in engine.status.message
     with speaking("zh"):
-        assert "下载一次（1.8 GB）" in engine.status.message
+        assert "下载一次（1.9 GB" in engine.status.message
     assert hub.requests == []
 
 
 def test_a_refusal_takes_the_fallback_says_so_and_is_not_asked_again(hub):
     output = prepare("embedded")
-    assert f"The hub refused Qwen3-1.7B, so {FALLBACK.title} is used" in output
+    assert f"The hub refused {PUBLISHED.id}, so the model’s original weights" in output
     assert "could not be prepared" in output  # These weights are no model.
-    status = Engine("embedded").status
-    assert (status.model, bool(status.note)) == (FALLBACK.title, True)
+    assert Engine("embedded").weights.title == ORIGINAL.title
     hub.requests.clear()
     prepare("embedded")
     assert hub.requests == []
 
 
+def test_an_engine_that_cannot_load_is_found_before_the_download(hub, tmp_path, monkeypatch):
+    (tmp_path / "xllamacpp.py").write_text(
+        "raise ImportError('libgomp.so.1: cannot open shared object file')"
+    )
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with pytest.raises(ModelError, match=r"nothing was downloaded: ImportError: libgomp\.so\.1"):
+        list(Engine("embedded").wait(Stop()))
+    assert hub.requests == []
+
+
 def test_a_named_repository_has_no_fallback(hub):
-    assert "HTTP 403" in prepare(f"hf:{PREFERRED.id}")
+    assert "HTTP 403" in prepare(f"hf:{PUBLISHED.id}")
 
 
 def test_an_interrupted_download_resumes_once_for_two_processes(hub):
@@ -138,7 +153,7 @@ def test_an_unreachable_hub_is_no_refusal(hub):
     hub.server_close()
     output = prepare("embedded")
     assert "set HF_ENDPOINT" in output
-    assert FALLBACK.title not in output
+    assert "original weights" not in output
 
 
 @pytest.mark.parametrize(

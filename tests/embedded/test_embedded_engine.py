@@ -3,7 +3,6 @@
 import http.client
 import json
 import os
-import re
 import signal
 import socket
 import struct
@@ -18,8 +17,8 @@ from toolkit.models.base import ModelError, Request
 from toolkit.models.embedded import Engine, embedded_model
 from toolkit.models.events import CallBegun, Exchange, Reply, Retried, Routed, TextDelta
 from toolkit.models.guided import arguments
-from toolkit.models.guided.ballot import Ballot
-from toolkit.models.guided.conversation import Conversation, Question
+from toolkit.models.guided.conversation import Conversation
+from toolkit.models.guided.labels import labels_of
 from toolkit.models.guided.model import GuidedModel
 from toolkit.tools.schema import argument_problems
 from toolkit.tools.stop import Stop, Stopped
@@ -59,7 +58,7 @@ def test_a_call_comes_with_its_scores_and_exchanges(small_model):
     assert (call.name, call.arguments) == ("first", {"city": "Oslo"})
     assert events.index(scores) < events.index(CallBegun("first"))
     for shares in (scores, scores.raw):
-        assert sum(shares.probabilities.values()) + shares.no_tool == pytest.approx(1)
+        assert sum(shares.probabilities.values()) + shares.no_tool + shares.ask == pytest.approx(1)
     exchanges = of_kind(Exchange, events)
     assert "grammar" in exchanges[-1].request
     assert small_model.engine.api_key not in repr(exchanges)
@@ -80,22 +79,18 @@ def test_without_calibration_the_scores_are_the_raw_ones(small_model):
     assert plain.identity != small_model.identity
 
 
-def test_labels_that_start_alike_are_scored_until_they_part(small_model):
-    names = ["service_get_current_city_weather", "service_get_current_city_music"]
-    tools = Toolset(Tool(name, "Look something up for a city.") for name in names)
-    for word, name in zip(["weather", "music"], names, strict=True):
-        scores = small_model.route(
-            asking(f"City {word}, please.", tools), Stop(), first_name_only=True
-        ).scores
-        assert max(scores.probabilities, key=scores.probabilities.get) == name
-
-
-def test_a_sentence_that_rules_something_out_is_an_example_of_no_tool(small_model):
-    tools = TOOLS.edited({"first": Edit("Get the weather. Never use it for moods.")})
-    lead = Ballot(small_model.client(Stop()), tools).lead
-    assert re.search(
-        r"Get the weather.\nTool: \w+ first\n\nRequest: Never use it for moods.\nTool:.* none", lead
+def test_a_name_is_shown_only_where_its_description_bears_it_out(small_model):
+    tools = Toolset(
+        [Tool("get_weather", WEATHER.description), Tool("send_email", MUSIC.description), Tool("f", "")]
     )
+    labels = labels_of(small_model.client(Stop()), tools)
+    assert (labels["get_weather"], labels["f"]) == ("get_weather", "f")
+    assert "email" not in labels["send_email"]
+
+
+def test_tools_that_are_described_alike_keep_their_names(small_model):
+    tools = Toolset(Tool(name, MUSIC.description) for name in ("north", "south"))
+    assert labels_of(small_model.client(Stop()), tools) == {"north": "north", "south": "south"}
 
 
 def restarted(model):
@@ -116,8 +111,8 @@ def test_a_later_start_reads_only_the_question_and_no_question_is_saved(own_engi
     first, cold = restarted(own_engine)
     second, warm = restarted(own_engine)
     assert (first.name, first.arguments) == (second.name, second.arguments)
-    assert any("Topic:" in prompt for prompt in cold)
-    assert all(FORECAST in prompt or "Request: N/A" in prompt for prompt in warm)
+    assert any("Name:" in prompt for prompt in cold)
+    assert all(FORECAST in prompt for prompt in warm)
     oslo = struct.pack("<2i", *own_engine.client(Stop()).tokens(" for Oslo")[:2])
     for file in own_engine.engine.prompt_folder.iterdir():
         assert b"Oslo" not in file.read_bytes()
@@ -165,10 +160,8 @@ def test_a_result_is_answered_and_not_asked_for_again(small_model):
     ],
 )
 def test_arguments_fit_the_schema(small_model, parameters):
-    conversation = Conversation("", [], Question("Use 4"))
-    [written] = arguments.fill(
-        small_model.client(Stop()), Tool("f", "Do it.", parameters), conversation, "Use 4"
-    )
+    conversation = Conversation.of(asking("Use 4").messages)
+    written, *_ = arguments.write(small_model.client(Stop()), Tool("f", "Do it.", parameters), conversation)
     assert argument_problems(parameters, written) == []
 
 
@@ -190,7 +183,7 @@ def test_a_stop_ends_the_reply_and_the_next_one_works(small_model):
 
 def test_too_long_a_message_is_refused(small_model):
     with pytest.raises(ModelError) as caught:
-        list(small_model.reply(asking("1234567890" * 1000, Toolset()), Stop()))
+        list(small_model.reply(asking("1234567890" * 1500, Toolset()), Stop()))
     assert caught.value.cause == "window"
 
 

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from toolkit.models.events import ModelEvent, Reply, Routed, Usage
+from toolkit.models.events import ModelEvent, Notice, Progress, Reply, Routed, Usage
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import JsonObject, Tool, ToolCall, to_json
 from toolkit.tools.toolset import Toolset
@@ -55,6 +55,10 @@ class Model(ABC):
     # Past either limit, a shortlist picks the tools to offer.
     max_tools: int = 128
     max_tool_tokens: int = 64_000
+    # How many tools a shortlist holds. Models choose best among few, so it is well under the limit.
+    shortlist_length: int = 20
+    # None is the provider's default.
+    temperature: float | None = None
     # The same request always gets the same reply.
     deterministic: bool = False
     # Requests may cost money.
@@ -78,6 +82,10 @@ class Model(ABC):
             elif isinstance(event, Reply):
                 return Route(event.calls, scores, event.usage)
         raise AssertionError("a reply ends in a Reply")
+
+    def prepare(self, stop: Stop) -> Iterator[Progress | Notice]:
+        """Download and load whatever the model needs, and report on that."""
+        return iter(())
 
     def warm(self, request: Request) -> None:  # noqa: B027
         """Get ready, without blocking, for a question that will follow these messages and tools."""

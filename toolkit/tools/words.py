@@ -36,6 +36,11 @@ def estimate_tokens(text: str) -> int:
     return wide + (len(text) - wide + 3) // 4
 
 
+def spaced(name: str) -> str:
+    """A name such as `get_userId` as separate words."""
+    return " ".join(re.split(r"[\W_]+", _CAMEL_HUMP.sub(" ", name))).strip()
+
+
 def words(text: str) -> list[str]:
     """The stems of the words that carry meaning. Chinese has no spaces, so it gives character pairs."""
     text = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", text)).lower()

@@ -36,8 +36,7 @@ def serve(settings: dict[str, Any]) -> Any:
     params.cache_idle_slots = False
     params.cache_ram_mib = 0
     params.slot_save_path = settings["prompt_folder"]
-    # A request can be given up only between batches. And from 64 tokens on, attention is summed another way,
-    # so a score would depend on how much of its prompt had been read ahead.
+    # A request can be given up only between batches. This is the smallest for which attention is quick.
     params.n_batch = params.n_ubatch = 64
     params.enable_reasoning = 0
     params.default_template_kwargs = {"enable_thinking": "false"}

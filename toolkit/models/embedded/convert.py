@@ -72,7 +72,7 @@ def _layout(settings: Mapping[str, Path]) -> Layout | None:
 
 def _is_encoder(settings: Mapping[str, Path]) -> bool:
     is_bert = _read(settings["config.json"]).get("model_type") == "bert"
-    return is_bert and _read(settings["tokenizer.json"])["model"].get("type") == "Unigram"
+    return bool(is_bert and _read(settings["tokenizer.json"])["model"].get("type") == "Unigram")
 
 
 def _template(settings: Mapping[str, Path]) -> str:

@@ -109,7 +109,9 @@ def _download(info: hub.ModelInfo, names: Sequence[str], folder: Path, report: R
     return paths
 
 
-def _resume(url: str, size: int | None, sha256: str | None, target: Path, advance: Callable[[int], None]) -> None:
+def _resume(
+    url: str, size: int | None, sha256: str | None, target: Path, advance: Callable[[int], None]
+) -> None:
     """`hf_hub_download` starts again from nothing after an interruption, which is too much to lose."""
     target.parent.mkdir(exist_ok=True)
     partial = target.with_name(f"{target.name}.partial")
@@ -123,9 +125,7 @@ def _resume(url: str, size: int | None, sha256: str | None, target: Path, advanc
                 advance(output.tell())
 
         headers = build_hf_headers()
-        http_get(
-            url, output, resume_size=output.tell(), headers=headers, expected_size=size, tqdm_class=Bar
-        )
+        http_get(url, output, resume_size=output.tell(), headers=headers, expected_size=size, tqdm_class=Bar)
     if sha256:
         with partial.open("rb") as written:
             intact = hashlib.file_digest(written, "sha256").hexdigest() == sha256

@@ -136,7 +136,9 @@ class Engine:
         if weights := self.weights:
             return EngineStatus(stage, weights.title, 0)
         first, *others = self._repositories
-        return EngineStatus(stage, first.title, first.size, bytes_if_refused=others[0].size if others else None)
+        return EngineStatus(
+            stage, first.title, first.size, bytes_if_refused=others[0].size if others else None
+        )
 
     def _prepare(self) -> None:
         from toolkit.models.embedded.process import Process

@@ -8,10 +8,11 @@ from pathlib import Path
 class Family:
     # A chat template to use in place of the model's own.
     template: Path | None = None
-    # Calibration multiplies the odds of answering with no tool by this.
-    answer_odds: float = 1.0
-    # Calibration takes away this share of each tool's score on an empty request.
-    bias_share: float = 0.0
+    # What calibration multiplies by: the odds of no tool at a turn's first step, of answering straight
+    # after a failed call, and of the next tool in the model's plan.
+    none_odds: float = 1.0
+    giving_up_odds: float = 1.0
+    plan_odds: float = 1.0
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,9 @@ class Layout:
 
 _MEASURED = {
     # Its own template drops earlier calls from the history, so that it makes the same call again.
-    "smollm3": Family(Path(__file__).with_name("smollm3.jinja")),
+    "smollm3": Family(
+        Path(__file__).with_name("smollm3.jinja"), none_odds=2, giving_up_odds=0.2, plan_odds=8
+    ),
 }
 # By the `model_type` of the network, and the steps of its pre-tokenizer.
 LAYOUTS = {

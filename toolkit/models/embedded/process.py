@@ -15,7 +15,7 @@ from toolkit.models.embedded.families import family_of
 from toolkit.models.embedded.source import Weights
 from toolkit.tools.stop import spawn
 
-CONTEXT_TOKENS = 6144
+CONTEXT_TOKENS = 8192
 SLOTS = 16
 _LOAD_SECONDS = 600
 # OpenMP's threads spin for long by default, which starves them when a browser wants the same cores.
@@ -26,7 +26,9 @@ def check_engine() -> None:
     """Raises `OSError`, with what to install, if llama.cpp cannot be loaded on this computer."""
     tried = subprocess.run([sys.executable, "-P", "-c", "import xllamacpp"], capture_output=True)
     if tried.returncode:
-        cause = tried.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"exit {tried.returncode}"
+        cause = (
+            tried.stderr.decode(errors="replace").strip().rpartition("\n")[2] or f"exit {tried.returncode}"
+        )
         system = sys.platform if sys.platform in ("linux", "win32") else "other"
         raise OSError(t("embedded.no_engine", error=cause, fix=t(f"embedded.install.{system}")))
 

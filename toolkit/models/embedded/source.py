@@ -29,6 +29,7 @@ class Repository:
 # The default model, as a file that is ready to load and as its makers' weights.
 PUBLISHED = Repository("ggml-org/SmolLM3-3B-GGUF", "Q4_K_M", 1_920_000_000)
 ORIGINAL = Repository("HuggingFaceTB/SmolLM3-3B", size=6_150_000_000)
+ENCODER = Repository("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2", "Q8_0", 471_000_000)
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def repositories(name: str) -> list[Repository]:
         return []
     if not (match := _HUB_NAME.fullmatch(name)):
         raise InputError(t("embedded.bad_name", name=name))
-    return [Repository(match[1], match[2])]
+    return [ENCODER if match.groups() == (ENCODER.id, ENCODER.quant) else Repository(match[1], match[2])]
 
 
 def local_weights(name: str) -> Weights:

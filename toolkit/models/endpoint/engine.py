@@ -1,13 +1,13 @@
 """The embedded engine as an ordinary endpoint, to compare `native` and `prompted` with `guided`."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 
 from toolkit.models.base import Request
 from toolkit.models.embedded import Engine
 from toolkit.models.endpoint.model import EndpointModel
 from toolkit.models.endpoint.quirks import Quirk
 from toolkit.models.endpoint.transport import Endpoint
-from toolkit.models.events import ModelEvent
+from toolkit.models.events import ModelEvent, Notice, Progress
 from toolkit.models.guided.model import GuidedModel
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import JsonObject, fingerprint
@@ -26,9 +26,11 @@ class EngineModel(EndpointModel):
         self.deterministic = not temperature
         self.identity = fingerprint([GuidedModel(engine).identity, self.protocol, self.temperature])
 
+    def prepare(self, stop: Stop) -> Iterator[Progress | Notice]:
+        return self.engine.wait(stop)
+
     def reply(self, request: Request, stop: Stop) -> Generator[ModelEvent, None, None]:
-        yield from self.engine.wait(stop)
-        self.name = self.engine.status.model
+        yield from self.prepare(stop)
         if self.endpoint.base_url != self.engine.base_url:
             self.endpoint = Endpoint(self.engine.base_url, self.engine.api_key)
         yield from super().reply(request, stop)

@@ -1,91 +1,83 @@
 """Writing the arguments of a chosen tool."""
 
 import json
-from contextlib import suppress
 from typing import Any
 
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
-from toolkit.models.guided import wording
 from toolkit.models.guided.client import Client, inert, is_looping
-from toolkit.models.guided.conversation import Conversation, Outcome, Question, clip
+from toolkit.models.guided.conversation import Conversation, Exchange, clip
 from toolkit.models.guided.grammar import Grammar, calls_grammar, properties_of
-from toolkit.models.guided.grounding import Said, words_of
 from toolkit.models.guided.memory import tool_slot
-from toolkit.tools.schema import argument_problems, plain_schema
+from toolkit.tools.origins import argument_origins
+from toolkit.tools.schema import plain_schema
 from toolkit.tools.tool import JsonObject, Tool, to_json
-from toolkit.tools.words import is_chinese
 
-_INSTRUCTION = "Write the JSON arguments for each request. Leave out optional ones that it does not mention."
+_INSTRUCTION = (
+    "Write the JSON arguments for the request, in the form that each parameter asks for. "
+    "Give an optional one only if the request states its value. Write one line for each call that it needs."
+)
+_EXAMPLES = """Function: find_berth
+- harbour (string, optional): The harbour's town. Leave out for the home harbour.
+- arrival (string, optional): The time, as HH:MM.
+- nights (integer, optional, default 1): How many nights.
+- power (boolean, optional): Whether it needs electricity.
+Find a free berth.
+
+Request: I need two weeks in Cork from noon, with a socket.
+JSON: {"harbour": "Cork", "arrival": "12:00", "nights": 14, "power": true}
+
+Request: Is there room to moor?
+JSON: {}
+
+Request: Any room in Brest or in Kiel?
+JSON: {"harbour": "Brest"}
+JSON: {"harbour": "Kiel"}
+
+---
+"""
+_CUE = "JSON:"
 _MOST_CALLS = 4
 _MAX_TOKENS = 600
-_EARLIER_QUESTIONS = 2
-_EARLIER_CHARACTERS = 800
+_EARLIER_TURNS = 2
+_EARLIER_CHARACTERS = 500
 _PARAMETER_CHARACTERS = 400
 
 
 def lead(client: Client, tool: Tool) -> str:
-    """The start of the tool's prompts. The description is edited most, so it comes last."""
+    """The start of the tool's prompts. The description is edited most, so it comes late."""
     properties, required = properties_of(plain_schema(tool.parameters))
     parameters = [_describe(name, schema, name in required) for name, schema in properties.items()]
-    lines = filter(None, [f"Function: {tool.name}", *parameters, tool.note, tool.description])
-    return client.render(
-        [{"role": "system", "content": _INSTRUCTION}, {"role": "user", "content": "\n".join(lines)}]
-    )
+    facts, _, examples = tool.note.partition("\n\n")
+    lines = filter(None, [f"Function: {tool.name}", *parameters, facts, tool.description])
+    opening = client.render([{"role": "user", "content": _INSTRUCTION}])
+    return opening + _EXAMPLES + inert("\n".join(lines) + f"\n\n{examples}".rstrip()) + "\n\n"
 
 
-def fill(client: Client, tool: Tool, conversation: Conversation, asked: str) -> list[JsonObject]:
-    """The arguments of each call that `asked`, the question or a clause of it, makes of the tool."""
+def write(client: Client, tool: Tool, conversation: Conversation) -> list[JsonObject]:
+    """The arguments of each call that the question makes of the tool."""
     properties, required = properties_of(plain_schema(tool.parameters))
     if not properties:
         return [{}]
-    question, earlier = conversation.current, conversation.earlier[-_EARLIER_QUESTIONS:]
-    if earlier and wording.is_follow_up(question.text):
-        return _fill(client, tool, question, asked, earlier)
-    # Earlier turns cost time and tempt the model to copy, so they are read only when a value is missing.
-    calls = _fill(client, tool, question, asked, [])
-    said = Said(client, question.text)
-    if earlier and not question.rounds and required and not any(said.mentions(calls[0][n]) for n in required):
-        return _fill(client, tool, question, asked, earlier)
-    return calls
+    earlier = "".join(
+        f"{_turn(turn, tool, _EARLIER_CHARACTERS)}Reply: {clip(turn.answer, _EARLIER_CHARACTERS)}\n\n"
+        for turn in conversation.earlier[-_EARLIER_TURNS:]
+    )
+    client.begin(tool_slot(tool.name), start := lead(client, tool))
+    prompt = start + inert(f"{earlier}{_turn(conversation.current, tool)}{_CUE}")
+    written = _decode(client, tool, prompt, calls_grammar(properties, required, _CUE, _MOST_CALLS))
+    return [_without_filler(arguments, tool, required, conversation) for arguments in written]
 
 
-def can_be_corrected(failure: Outcome, tool: Tool, question: Question) -> bool:
-    """Whether the fault is the model's own: the schema refused the call, or the error quotes its invention.
-
-    To try again after any other failure, such as 1/0, would answer a question that nobody asked.
-    """
-    if argument_problems(tool.parameters, failure.arguments):
-        return True
-    invented = words_of(failure.arguments) - words_of(question.text)
-    return tool.read_only and bool(invented & words_of(failure.text))
-
-
-def _fill(
-    client: Client, tool: Tool, question: Question, asked: str, earlier: list[Question]
-) -> list[JsonObject]:
-    properties, required = properties_of(plain_schema(tool.parameters))
-    request = _request(tool, question, asked, earlier)
-    results = [outcome.text for outcome in question.outcomes if outcome.success]
-    said = Said(client, question.text, "\n".join([request, *(before.text for before in earlier), *results]))
-    narrowed = {n: schema if n in required else said.narrowed(schema) for n, schema in properties.items()}
-    offered = {n: schema for n, schema in narrowed.items() if n in required or said.may_ask_for(n, schema)}
-    if not offered:
-        return [{}]
-    grammar = calls_grammar(offered, required, _MOST_CALLS if wording.lists_things(asked) else 1)
-    history = "".join(_earlier(before, tool) for before in earlier)
-    reports = "".join(map(_report, question.outcomes))
-    start = lead(client, tool)
-    client.begin(tool_slot(tool.name), start)
-    prompt = start + inert(f"{history}Request: {request}\n{reports}JSON: ")
-
-    calls: list[JsonObject] = []
-    for written in _decode(client, tool, prompt, grammar):
-        kept = {n: v for n, v in written.items() if n in required or said.asks_for(n, v, properties[n])}
-        news = [value for name, value in kept.items() if calls and value != calls[0].get(name)]
-        if not calls or (news and kept not in calls and all(map(Said(client, asked).mentions, news))):
-            calls.append(kept)
-    return calls
+def _without_filler(
+    arguments: JsonObject, tool: Tool, required: list[str], conversation: Conversation
+) -> JsonObject:
+    origins = argument_origins(tool.definition, arguments, conversation.sources)
+    return {
+        name: value
+        for name, value in arguments.items()
+        if name in required or not (value in (None, "", []) or origins[name].invented_identifiers)
+    }
 
 
 def _decode(client: Client, tool: Tool, prompt: str, grammar: Grammar) -> list[JsonObject]:
@@ -93,43 +85,35 @@ def _decode(client: Client, tool: Tool, prompt: str, grammar: Grammar) -> list[J
     with client.stream(slot, prompt + text, grammar=grammar.rules, n_predict=_MAX_TOKENS) as chunks:
         for chunk in chunks:
             text += chunk["content"]
-            # Hanging up at the last bracket saves the pass that would only say "end".
-            with suppress(ValueError):
-                written = json.loads(text)
-                return written if isinstance(written, list) else [written]
-            if is_looping(text):
+            # Hanging up at the blank line saves the pass that would only say "end".
+            if text.endswith("\n\n") or is_looping(text):
                 break
-    raise ModelError(t("embedded.arguments_cut_off", name=tool.name), "cut_off")
+    *lines, _ = text.replace("\n\n", "\n").split("\n")
+    if not lines:
+        raise ModelError(t("embedded.arguments_cut_off", name=tool.name), "cut_off")
+    return [json.loads(line.removeprefix(_CUE)) for line in lines]
 
 
-def _request(tool: Tool, question: Question, asked: str, earlier: list[Question]) -> str:
-    # The whole question is shown, since a clause may lean on its neighbour for a value.
-    last = next((before.outcomes[-1] for before in [question, *earlier[-1:]] if before.outcomes), None)
-    if last and last.success and last.name == tool.name and not question.rounds:
-        return wording.continued(question.text, to_json(last.arguments), last.text)
-    return question.text
-
-
-def _earlier(question: Question, tool: Tool) -> str:
-    own = [outcome.arguments for outcome in question.outcomes if outcome.name == tool.name]
-    call = f"JSON: {clip(to_json(own[-1]), _EARLIER_CHARACTERS)}\n" if own else ""
-    text, answer = clip(question.text, _EARLIER_CHARACTERS), clip(question.answer, _EARLIER_CHARACTERS)
-    return f"Request: {text}\n{call}Reply: {answer}\n\n"
-
-
-def _report(outcome: Outcome) -> str:
-    if outcome.success and is_chinese(outcome.text):
-        # Beside Chinese text, the model copies the tool's name instead of the text.
-        return f"Content to put in the arguments:\n{outcome.text}\n"
-    if outcome.success:
-        return f"{outcome.name} has given this, to be used in full:\n{outcome.text}\n"
-    return f"A wrong try: {to_json(outcome.arguments)}\nError: {outcome.text}\n"
+def _turn(turn: Exchange, tool: Tool, most_characters: int | None = None) -> str:
+    text = f"Request: {clip(turn.question, most_characters)}\n"
+    for step in turn.steps:
+        if step.success:  # On one line, or the model would copy only the first.
+            text += f"Use this result of {step.name}: {' '.join(clip(step.text, most_characters).split())}\n"
+    for step in turn.steps:
+        if step.name == tool.name:
+            text += f"{_CUE} {clip(to_json(step.arguments), most_characters)}\n"
+            text += "" if step.success else step.report(most_characters)
+    return text
 
 
 def _describe(name: str, schema: JsonObject, is_required: bool) -> str:
-    facts = [_shape(schema), "" if is_required else "optional"]
-    description = str(schema.get("description") or "")[:_PARAMETER_CHARACTERS]
-    return f"- {name} ({', '.join(filter(None, facts))}): {description}".removesuffix(": ")
+    default = f"default {to_json(schema['default'])}" if schema.get("default") is not None else ""
+    facts = [_shape(schema), "" if is_required else "optional", default]
+    return f"- {name} ({', '.join(filter(None, facts))}): {_description(schema)}".removesuffix(": ")
+
+
+def _description(schema: JsonObject) -> str:
+    return str(schema.get("description") or "")[:_PARAMETER_CHARACTERS]
 
 
 def _shape(schema: Any) -> str:
@@ -137,8 +121,10 @@ def _shape(schema: Any) -> str:
         return ""
     if isinstance(schema.get("enum"), list):
         return " | ".join(map(to_json, schema["enum"]))
-    if properties := properties_of(schema)[0]:
-        return "{" + ", ".join(f"{name}: {_shape(child)}" for name, child in properties.items()) + "}"
+    properties, required = properties_of(schema)
+    if properties:
+        members = (_describe(name, child, name in required)[2:] for name, child in properties.items())
+        return "{" + "; ".join(members) + "}"
     if isinstance(options := schema.get("anyOf") or schema.get("oneOf"), list):
         return " | ".join(shape for shape in map(_shape, options) if shape != "null")
     return f"[{_shape(schema['items'])}]" if "items" in schema else str(schema.get("type", ""))

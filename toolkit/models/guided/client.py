@@ -13,13 +13,14 @@ from typing import Any
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.events import Exchange, Usage
-from toolkit.models.guided.memory import Memory
+from toolkit.models.guided.memory import Memory, kind_of, shared_length
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import JsonObject
 
 # Stands for the text that is not known yet, in a prompt that is read ahead.
 GAP = "\ue000"
 _SILENCE_SECONDS = 900
+_LINE_TOKENS = 12
 _TOKEN_FIELDS = ["tokens_evaluated", "tokens_predicted"]
 _LOOP = re.compile(r"(.{12,200}?)\1{3}$", re.DOTALL)
 
@@ -78,24 +79,33 @@ class Client:
         found: list[JsonObject] = self._complete(slot, prompt, options)["completion_probabilities"]
         return list(found[0]["top_logprobs"])
 
+    def line(self, slot: str, prompt: str, grammar: str) -> str:
+        """A few words, under a grammar."""
+        with self.stream(slot, prompt, grammar=grammar, n_predict=_LINE_TOKENS, stop=["\n"]) as chunks:
+            return "".join(chunk["content"] for chunk in chunks).strip()
+
     def read(self, slot: str, prompt: str) -> int:
         """Have a slot read the prompt, so that a later one which starts the same costs less."""
         counts = self._complete(slot, prompt, {"n_predict": 0, "response_fields": _TOKEN_FIELDS})
         return int(counts["tokens_evaluated"])
 
     def begin(self, slot: str, lead: str) -> None:
-        """Before a slot's first prompt: take its start, `lead`, off the shelf, or put it there."""
-        if not self.memory.is_in_use(slot):
-            self.recall(slot)
+        """Before a prompt that starts with `lead`. A slot's first lead is saved for the engine's next run."""
+        is_first = not self.memory.is_in_use(slot)
+        self.recall(slot, lead)
+        if is_first:
             self.keep(slot, lead)
 
-    def recall(self, slot: str) -> None:
-        """Have an unused slot take up what it had read in an earlier run of the engine."""
+    def recall(self, slot: str, lead: str) -> None:
+        """Have the slot take up a saved prompt, if one has more of `lead` than it has read already."""
         shelf = self.memory.shelf
-        if not self.memory.is_in_use(slot) and (file := shelf.state(slot)):
-            number = self.memory.occupy(slot, shelf.text(slot) or "")
+        if self.memory.already_read(slot, lead) == len(lead):
+            return
+        saved = lead if shelf.state(lead) else shelf.text(kind_of(slot)) or ""
+        is_closer = shared_length(saved, lead) > self.memory.already_read(slot, lead)
+        if is_closer and (file := shelf.state(saved)):
             try:
-                self._on_file(number, "restore", file)
+                self._on_file(self.memory.occupy(slot, saved), "restore", file)
             except ModelError as error:
                 self.memory.occupy(slot, "")
                 # A damaged file ends the engine, and whatever damaged it may have reached the others.
@@ -104,11 +114,13 @@ class Client:
     def keep(self, slot: str, lead: str) -> None:
         """Read the start of the slot's prompts, and save it for the engine's next run."""
         shelf = self.memory.shelf
-        if shelf.text(slot) != lead or not shelf.state(slot):
+        if not shelf.state(lead):
             tokens, number = self.read(slot, lead), self.memory.occupy(slot, lead)
             with suppress(ModelError):
                 # Any other number of tokens means that someone's question has come in between.
-                shelf.put_state(slot, lead, lambda to: self._on_file(number, "save", to)["n_saved"] == tokens)
+                shelf.put_state(
+                    kind_of(slot), lead, lambda to: self._on_file(number, "save", to)["n_saved"] == tokens
+                )
 
     @contextmanager
     def stream(self, slot: str, prompt: str, **options: object) -> Iterator[Iterator[JsonObject]]:

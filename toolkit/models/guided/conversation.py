@@ -3,92 +3,145 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from toolkit.tools.tool import JsonObject, to_json
+from toolkit.i18n import t
+from toolkit.tools.origins import Sources
+from toolkit.tools.tool import JsonObject, ToolCall, to_json
 
-# The key of `Reply.state` that holds the tools still to be called, with the words that ask for each.
-PENDING = "guided_pending"
+# The key of `Reply.state` that holds the turn's plan and goal.
+PLAN_KEY = "guided_plan"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Step:
     """A call and what came of it."""
 
     name: str
     arguments: JsonObject
     success: bool
     text: str
+    data: Any = None
+
+    @property
+    def excuse(self) -> str | None:
+        """The reason that a result gives, if it opens with a false flag such as `"sent": false`."""
+        values = list(self.data.values()) if isinstance(self.data, dict) else []
+        sentences = [value for value in values if isinstance(value, str) and value.endswith((".", "。"))]
+        return sentences[0] if sentences and values[0] is False else None
+
+    def report(self, most_characters: int | None = None) -> str:
+        line = f"{'Result' if self.success else 'Error'}: {clip(self.text, most_characters)}\n"
+        return line.replace(": \n", ":\n")
 
 
 @dataclass
-class Question:
-    text: str
-    rounds: list[list[Outcome]] = field(default_factory=list)
-    pending: dict[str, str] = field(default_factory=dict)
+class Exchange:
+    """A question, and all that followed it."""
+
+    question: str
+    rounds: list[list[Step]] = field(default_factory=list)
     answer: str = ""
+    plan: list[str] = field(default_factory=list)
+    goal: str | None = None
 
     @property
-    def outcomes(self) -> list[Outcome]:
-        return [outcome for round_ in self.rounds for outcome in round_]
+    def steps(self) -> list[Step]:
+        return [step for round_ in self.rounds for step in round_]
+
+    @property
+    def standing_steps(self) -> list[Step]:
+        """Without the failures that a later round has got past. The model would report those instead."""
+        last = max(
+            (n for n, steps in enumerate(self.rounds) if any(step.success for step in steps)), default=0
+        )
+        return [step for n, steps in enumerate(self.rounds) for step in steps if step.success or n >= last]
+
+    @property
+    def denied(self) -> set[str]:
+        """The tools whose calls the user turned down."""
+        return {step.name for step in self.steps if step.text == t("agent.denied")}
+
+    @property
+    def pending(self) -> list[str]:
+        """The tools that the plan has after the last step."""
+        names = self.plan[::2]
+        reached = max((names.index(step.name) for step in self.steps[-1:] if step.name in names), default=-1)
+        called = {step.name for step in self.steps if step.success} | self.denied
+        return [name for name in names[reached + 1 :] if name not in called]
+
+    def has_made(self, call: ToolCall) -> bool:
+        return any((step.name, step.arguments) == (call.name, call.arguments) for step in self.steps)
 
 
 @dataclass(frozen=True)
 class Conversation:
     system: str
-    earlier: list[Question]
-    current: Question
+    earlier: list[Exchange]
+    current: Exchange
 
     @classmethod
     def of(cls, messages: Sequence[JsonObject]) -> "Conversation":
         system = "\n".join(message["content"] for message in messages if message["role"] == "system")
         results = {m.get("tool_call_id"): m["content"] for m in messages if m["role"] == "tool"}
-        questions: list[Question] = []
+        turns: list[Exchange] = []
         for message in messages:
             if message["role"] == "user":
-                questions.append(Question(message["content"]))
-            elif message["role"] == "assistant" and questions:
-                question = questions[-1]
-                question.answer = message.get("content") or ""
-                question.pending = (message.get("state") or {}).get(PENDING, {})
+                turns.append(Exchange(message["content"]))
+            elif message["role"] == "assistant" and turns:
+                turns[-1].answer = message.get("content") or ""
                 if calls := message.get("tool_calls"):
-                    question.rounds.append([_outcome(call, results.get(call["id"], "")) for call in calls])
-        *earlier, current = questions or [Question("")]
+                    # Another model may have made the calls.
+                    first = turns[-1].plan or [calls[0]["function"]["name"]]
+                    turns[-1].plan, turns[-1].goal = (message.get("state") or {}).get(PLAN_KEY, (first, None))
+                    turns[-1].rounds.append([_step(call, results.get(call["id"], "")) for call in calls])
+        *earlier, current = turns or [Exchange("")]
         return cls(system, earlier, current)
 
+    @cached_property
+    def sources(self) -> Sources:
+        """All that a value may have come from."""
+        history = [self.system]
+        for turn in self.earlier:
+            history += [turn.question, *(step.text for step in turn.steps if step.success), turn.answer]
+        results = {str(n): step.text for n, step in enumerate(self.current.steps) if step.success}
+        return Sources(self.current.question, history, results)
 
-def clip(text: str, characters: int) -> str:
+    def instructed(self, messages: list[JsonObject]) -> list[JsonObject]:
+        return [{"role": "system", "content": self.system}, *messages] if self.system else messages
+
+
+def clip(text: str, characters: int | None) -> str:
     """A long text's start and end, which is where people put the point."""
-    half = characters // 2
-    return text if len(text) <= characters else f"{text[:half]} … {text[-half:]}"
+    if characters is None or len(text) <= characters:
+        return text
+    return f"{text[: characters // 2]} … {text[-characters // 2 :]}"
 
 
-def readable(data: Any) -> str:
-    """Data as plain lines, which a small model reads better than JSON, and in fewer tokens."""
-    if isinstance(data, dict):
-        return "\n".join(f"{key}: {_inline(value)}" for key, value in data.items())
-    return _inline(data)
-
-
-def _inline(value: Any) -> str:
+def readable(value: Any) -> str:
+    """Data as plain text, which a small model reads better than JSON, and in fewer tokens."""
     if isinstance(value, dict):
-        return ", ".join(f"{key}: {_inline(item)}" for key, item in value.items())
-    if isinstance(value, list) and any(isinstance(item, dict | list) for item in value):
-        return "".join(f"\n- {_inline(item)}" for item in value)
+        return ", ".join(_member(key, item) for key, item in value.items())
+    if isinstance(value, list) and len(value) > 1 and any(isinstance(item, dict | list) for item in value):
+        return "".join(f"\n{n}. {readable(item)}" for n, item in enumerate(value, 1)) + "\n"
     if isinstance(value, list) and value:
-        return ", ".join(map(_inline, value))
+        return ", ".join(map(readable, value))
     return value if isinstance(value, str) else to_json(value)
 
 
-def _outcome(call: JsonObject, content: str) -> Outcome:
+def _member(key: str, value: Any) -> str:
+    return f"{key} ({readable(value)})" if isinstance(value, dict) else f"{key}: {readable(value)}"
+
+
+def _step(call: JsonObject, content: str) -> Step:
     name, arguments = call["function"]["name"], _object(call["function"]["arguments"])
     result = _object(content)
     if "success" not in result:
-        return Outcome(name, arguments, True, content)
-    text = readable(result.get("data" if result["success"] else "error"))
-    return Outcome(
-        name, arguments, result["success"], f"{text}\n({result['cut']})" if "cut" in result else text
-    )
+        return Step(name, arguments, True, content)
+    text = readable(result.get("data" if result["success"] else "error")).rstrip()
+    text += f"\n({result['cut']})" if "cut" in result else ""
+    return Step(name, arguments, result["success"], text, result.get("data"))
 
 
 def _object(text: str) -> JsonObject:

@@ -10,8 +10,7 @@ from typing import Any
 from toolkit.tools.tool import JsonObject, to_json
 
 _PRIMITIVES = r"""
-string ::= "\"" text
-text ::= ([^"\\\x00-\x1F] | "\\" ["\\/nrt])* "\""
+string ::= "\"" ([^"\\\x00-\x1F] | "\\" ["\\/nrt])* "\""
 integer ::= "-"? ("0" | [1-9] [0-9]{0,19})
 number ::= integer ("." [0-9]{1,15})? ([eE] [-+]? [0-9]{1,2})?
 boolean ::= "true" | "false"
@@ -33,26 +32,23 @@ class Grammar:
     rules: str
 
 
-def calls_grammar(properties: dict[str, JsonObject], required: list[str], most_calls: int) -> Grammar:
-    """For one object of arguments, or a list of up to `most_calls`. The schemas have no references.
+def calls_grammar(
+    properties: dict[str, JsonObject], required: list[str], cue: str, most_calls: int
+) -> Grammar:
+    """For what follows `cue`: a line of arguments for each call, and a blank line.
 
-    The object is never empty: given the choice, a small model leaves out even what was asked for.
+    The schemas have no references.
+    Text is cut only where tokens part. The opening stops before a space, since past the quote it would split
+    a token such as `"/`. And a model that may not join the last bracket to the line's end rambles on instead.
     """
     rules = _Rules()
     needed, optional = rules.members({"properties": properties, "required": required}, 0)
-    if len(properties) == 1:
-        needed, optional = needed + optional, []
-    inside = rules.add(_inside(needed, optional))
-    opening, rest = "{", inside
+    whole = rules.add(f'" {{" ({_inside(needed, optional)}){"" if needed else "?"} "}}\\n"')
+    opening, first = "", whole
     if needed:
         (name, value), *others = needed
-        opening, first = f"{{{to_json(name)}:", f'" " {value}'
-        if value == "string":
-            opening, first = f'{opening} "', "text"
-        rest = f"{first} {_following(others, optional)}"
-    if most_calls == 1:
-        return Grammar(opening, rules.text(f'{rest} "}}"'))
-    return Grammar(f"[{opening}", rules.text(f'{rest} ("}}, {{" {inside}){{0,{most_calls - 1}}} "}}]"'))
+        opening, first = f" {{{to_json(name)}:", f'" " {value} {_following(others, optional)} "}}\\n"'
+    return Grammar(opening, rules.text(f'{first} ({_literal(cue)} {whole}){{0,{most_calls - 1}}} "\\n"'))
 
 
 _Members = list[tuple[str, str]]
@@ -141,14 +137,17 @@ def _inside(required: _Members, optional: _Members) -> str:
     """At least one member of an object."""
     if required:
         return f"{_member(*required[0])} {_following(required[1:], optional)}"
-    return " | ".join(
-        f"{_member(*first)} {_following([], optional[n + 1 :])}" for n, first in enumerate(optional)
-    )
+    return f"{_any_of(optional)} {_following([], optional)}"
 
 
 def _following(required: _Members, optional: _Members) -> str:
+    """Optional members come in any order: a model that skipped one would put its value under the next."""
     parts = [f'", " {_member(*member)}' for member in required]
-    return " ".join(parts + [f'(", " {_member(*member)})?' for member in optional])
+    return " ".join(parts + [f'(", " {_any_of(optional)}){{0,{len(optional)}}}'] * bool(optional))
+
+
+def _any_of(members: _Members) -> str:
+    return f"({' | '.join(_member(*member) for member in members)})"
 
 
 def _member(name: str, rule: str) -> str:

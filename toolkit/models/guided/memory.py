@@ -2,20 +2,31 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 from toolkit.models.guided.shelf import Shelf
 
 T = TypeVar("T")
 
-_FIXED_SLOTS = ("routing", "topic", "answer", "translation")
-ROUTING_SLOT, TOPIC_SLOT, ANSWER_SLOT, TRANSLATION_SLOT = _FIXED_SLOTS
+_FIXED_SLOTS = ("log", "chat", "label", "consent")
+LOG_SLOT, CHAT_SLOT, LABEL_SLOT, CONSENT_SLOT = _FIXED_SLOTS
 _MAX_REMEMBERED = 4000
 
 
 def tool_slot(name: str) -> str:
     return f"tool {name}"
+
+
+def kind_of(slot: str) -> str:
+    """The prompts in slots of one kind start alike."""
+    return slot.partition(" ")[0]
+
+
+def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
+    """How many items at their starts are the same."""
+    differences = (place for place, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1])
+    return next(differences, min(len(one), len(other)))
 
 
 class Memory:
@@ -46,10 +57,7 @@ class Memory:
     def already_read(self, slot: str, prompt: str) -> int:
         """How many of the prompt's first characters the slot holds."""
         _, held = self._slots.get(slot, (0, ""))
-        differences = (
-            place for place, pair in enumerate(zip(held, prompt, strict=False)) if len(set(pair)) > 1
-        )
-        return next(differences, min(len(held), len(prompt)))
+        return shared_length(held, prompt)
 
     def is_in_use(self, slot: str) -> bool:
         return slot in self._slots

@@ -1,22 +1,23 @@
-"""A model under the `guided` protocol: choose the tools, write their arguments, or answer."""
+"""A model under the `guided` protocol: at each step it chooses a tool, the answer or a question."""
 
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
+from typing import Literal
 
 from toolkit.i18n import t
-from toolkit.models.base import Model, ModelError, Request, Route
+from toolkit.models.base import Model, Request, Route
 from toolkit.models.embedded.engine import Engine
+from toolkit.models.embedded.families import family_of
 from toolkit.models.embedded.process import SLOTS, Process
-from toolkit.models.events import CallBegun, ModelEvent, Progress, Reply, Retried, Routed, TextDelta
-from toolkit.models.guided import arguments, topics
-from toolkit.models.guided.answer import answer
-from toolkit.models.guided.ballot import text_read
+from toolkit.models.events import CallBegun, ModelEvent, Notice, Progress, Reply, Retried, Routed, TextDelta
+from toolkit.models.guided import answer
+from toolkit.models.guided.calls import Round
+from toolkit.models.guided.choice import calibrated, chosen_tool, score
 from toolkit.models.guided.client import GAP, Client, EngineDied
-from toolkit.models.guided.conversation import PENDING, Conversation
-from toolkit.models.guided.memory import Memory
-from toolkit.models.guided.plan import next_step, plan
-from toolkit.models.guided.routing import Router
+from toolkit.models.guided.conversation import PLAN_KEY, Conversation
+from toolkit.models.guided.log import NEXT, PLAN, Log, entry
+from toolkit.models.guided.memory import LOG_SLOT, Memory
 from toolkit.models.guided.shelf import Shelf
 from toolkit.models.guided.warm import Background, read_ahead
 from toolkit.tools.stop import Stop
@@ -25,25 +26,24 @@ from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import estimate_tokens
 
 # Part of the identity: raise it when a prompt or a rule changes, so that cached routes lapse.
-_REVISION = 4
+_REVISION = 5
+# How much of a reply is wanted.
+_Extent = Literal["name", "calls", "answer"]
 
 
 class GuidedModel(Model):
     protocol = "guided"
-    window = 4096
-    max_tools = 12
-    max_tool_tokens = 700
+    window = 6144
+    max_tools = 48
+    max_tool_tokens = 2400
+    shortlist_length = 10
     deterministic = True
 
     def __init__(self, engine: Engine, *, calibrate: bool = True) -> None:
         self.engine = engine
         self.calibrate = calibrate
         self.background = _background_of(engine)
-
-    @property
-    def name(self) -> str:  # type: ignore[override]
-        """It changes if the hub refuses the preferred model."""
-        return self.engine.status.model
+        self.name = engine.status.model
 
     @property
     def identity(self) -> str:  # type: ignore[override]
@@ -52,15 +52,18 @@ class GuidedModel(Model):
 
     def tool_tokens(self, tool: Tool) -> int:
         """Only the chosen tool's parameters are ever read."""
-        return estimate_tokens(text_read(tool))
+        return estimate_tokens(entry(tool, tool.name))
 
     def reply(self, request: Request, stop: Stop) -> Iterator[ModelEvent]:
-        return self._events(request, stop, with_answer=True, first_name_only=False)
+        return self._events(request, stop, "answer")
 
     def route(self, request: Request, stop: Stop, *, first_name_only: bool = False) -> Route:
-        *events, reply = self._events(request, stop, with_answer=False, first_name_only=first_name_only)
+        *events, reply = self._events(request, stop, "name" if first_name_only else "calls")
         assert isinstance(reply, Reply)
         return Route(reply.calls, next((e for e in events if isinstance(e, Routed)), None), reply.usage)
+
+    def prepare(self, stop: Stop) -> Iterator[Progress | Notice]:
+        return self.engine.wait(stop)
 
     def warm(self, request: Request) -> None:
         if self.engine.is_downloaded:
@@ -71,16 +74,14 @@ class GuidedModel(Model):
         stop = Stop()
         for _ in self.engine.wait(stop):
             yield
-        yield from read_ahead(self.client(stop), tools, conversation, self.calibrate)
+        yield from read_ahead(self.client(stop), tools, conversation)
 
     def client(self, stop: Stop) -> Client:
         """For requests of one's own to the ready engine."""
         process = self.engine.process
         return Client(process.address, self.engine.api_key, _memory_of(process), stop)
 
-    def _events(
-        self, request: Request, stop: Stop, *, with_answer: bool, first_name_only: bool
-    ) -> Iterator[ModelEvent]:
+    def _events(self, request: Request, stop: Stop, up_to: _Extent) -> Iterator[ModelEvent]:
         conversation = Conversation.of(request.messages)
         for is_last_try in (False, True):
             yield from self.engine.wait(stop)
@@ -88,9 +89,7 @@ class GuidedModel(Model):
             client = self.client(stop)
             try:
                 with self.background.paused(stop):
-                    reply = yield from self._calls(client, request.tools, conversation, first_name_only)
-                    if with_answer and not reply.calls:
-                        reply = yield from _answer(client, request.tools, conversation)
+                    reply = yield from self._round(client, request.tools, conversation, up_to)
                 break
             except EngineDied as error:
                 if is_last_try:
@@ -100,57 +99,40 @@ class GuidedModel(Model):
         yield from client.take_exchanges()
         yield replace(reply, usage=client.usage)
 
-    def _calls(
-        self, client: Client, tools: Toolset, conversation: Conversation, first_name_only: bool
+    def _round(
+        self, client: Client, tools: Toolset, conversation: Conversation, up_to: _Extent
     ) -> Generator[ModelEvent, None, Reply]:
-        question = conversation.current
-        if question.rounds and not all(outcome.success for outcome in question.rounds[-1]):
-            return (yield from _correction(client, tools, conversation))
-        pending = {name: asked for name, asked in question.pending.items() if name in tools}
-        if not tools or (question.rounds and not pending):
-            return Reply()
-        if not all(topics.is_known(client, tool) for tool in tools):
+        if not tools:
+            return (yield from _spoken(answer.chat(client, conversation))) if up_to == "answer" else Reply()
+        log, turn = Log(client, tools, conversation), conversation.current
+        if client.memory.already_read(LOG_SLOT, log.lead) < len(log.lead):
             yield Progress(t("embedded.reading"))
-        router = Router(client, tools, calibrate=self.calibrate)
-        if question.rounds:
-            step = next_step(router, pending)
-        else:
-            step = plan(router, tools, conversation, first_name_only=first_name_only)
+        client.begin(LOG_SLOT, log.lead)
+        scores = score(client, log, NEXT if turn.rounds else PLAN, turn.denied)
+        if self.calibrate:
+            scores = calibrated(scores, turn, family_of(self.name))
+        if up_to == "name":
+            yield scores
+            return Reply(calls=(ToolCall(name, {}),) if (name := chosen_tool(scores)) else ())
+        round_ = Round(client, log, tools, conversation, scores)
+        round_.decide()
         yield from client.take_exchanges()
-        yield step.scores
-        if first_name_only:
-            return Reply(calls=tuple(ToolCall(name, {}) for name in step.now))
-        calls: list[ToolCall] = []
-        for name, asked in step.now.items():
-            yield CallBegun(name)
-            calls += [ToolCall(name, one) for one in arguments.fill(client, tools[name], conversation, asked)]
-        return Reply(calls=tuple(calls), state={PENDING: step.later} if step.later else {})
+        yield round_.scores
+        yield from (CallBegun(call.name) for call in round_.calls)
+        if round_.calls or up_to == "calls":
+            return Reply(calls=tuple(round_.calls), state={PLAN_KEY: [round_.plan, round_.goal]})
+        if receipt := answer.receipt(client, tools, turn):
+            return (yield from _spoken(iter([receipt])))
+        if turn.rounds or round_.asks:
+            return (yield from _spoken(answer.from_log(client, log, turn.question, asks=round_.asks)))
+        return (yield from _spoken(answer.chat(client, conversation)))
 
 
-def _correction(
-    client: Client, tools: Toolset, conversation: Conversation
-) -> Generator[ModelEvent, None, Reply]:
-    """One more try, with the error in view, at a turn's only failed call."""
-    question = conversation.current
-    failure, *others = [outcome for outcome in question.outcomes if not outcome.success]
-    tool = tools.get(failure.name)
-    if others or tool is None or not arguments.can_be_corrected(failure, tool, question):
-        return Reply()
-    tried = [outcome.arguments for outcome in question.outcomes if outcome.name == tool.name]
-    fresh = [one for one in arguments.fill(client, tool, conversation, question.text) if one not in tried]
-    if not fresh:
-        return Reply()
-    yield CallBegun(tool.name)
-    return Reply(calls=(ToolCall(tool.name, fresh[0]),), state={PENDING: question.pending})
-
-
-def _answer(client: Client, tools: Toolset, conversation: Conversation) -> Generator[ModelEvent, None, Reply]:
+def _spoken(pieces: Iterator[str]) -> Generator[ModelEvent, None, Reply]:
     text = ""
-    for event in answer(client, conversation, tools):
-        text += event.text if isinstance(event, TextDelta) else ""
-        yield event
-    if not text.strip():
-        raise ModelError(t("embedded.empty"), "empty")
+    for piece in pieces:
+        text += piece
+        yield TextDelta(piece)
     return Reply(text.strip())
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from toolkit.tools.tool import fingerprint
 
-# A token takes up to 200 kB, so the built-in tools take about 350 MB.
+# A token of the default model takes 74 kB.
 _MAX_BYTES = 1_000_000_000
 _MAX_FILES = 2000
 
@@ -28,17 +28,18 @@ class Shelf:
     def put_text(self, key: str, text: str) -> None:
         self._put(self._path(key, ".txt"), lambda draft: draft.write_text(text, encoding="utf-8") > 0)
 
-    def state(self, slot: str) -> Path | None:
-        """The file in which the server saved a slot. `text(slot)` is the prompt that it had read."""
-        path = self._path(slot, ".state")
+    def state(self, prompt: str) -> Path | None:
+        """The file in which the server saved a slot that had read this prompt."""
+        path = self._path(prompt, ".state")
         with suppress(OSError):
             os.utime(path)
             return path
         return None
 
-    def put_state(self, slot: str, prompt: str, save: Callable[[Path], bool]) -> None:
-        if self._put(self._path(slot, ".state"), save):
-            self.put_text(slot, prompt)
+    def put_state(self, kind: str, prompt: str, save: Callable[[Path], bool]) -> None:
+        """`text(kind)` then gives this prompt, as the latest of its kind."""
+        if self._put(self._path(prompt, ".state"), save):
+            self.put_text(kind, prompt)
         self._drop_oldest()
 
     def drop_states(self, only: Path | None = None) -> None:

@@ -5,42 +5,38 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from toolkit.models.guided import answer, arguments, topics
+from toolkit.models.guided import answer, arguments, judging, labels
 from toolkit.models.guided.client import GAP, Client
 from toolkit.models.guided.conversation import Conversation
-from toolkit.models.guided.memory import ANSWER_SLOT, ROUTING_SLOT, TOPIC_SLOT, tool_slot
-from toolkit.models.guided.routing import Router
+from toolkit.models.guided.log import Log
+from toolkit.models.guided.memory import CHAT_SLOT, CONSENT_SLOT, LABEL_SLOT, LOG_SLOT, tool_slot
 from toolkit.tools.stop import Stop, spawn
 from toolkit.tools.toolset import Toolset
 
-# About a third of a second on two cores, which is the longest that a question waits for reading ahead.
-_PIECE_BYTES = 96
+# About half a second on two cores, which is the longest that a question waits for reading ahead.
+_PIECE_BYTES = 80
 # The rounds of a turn and the cases of a suite follow each other within this time.
 _QUIET_SECONDS = 0.3
 
 
-def read_ahead(client: Client, tools: Toolset, conversation: Conversation, calibrate: bool) -> Iterator[None]:
+def read_ahead(client: Client, tools: Toolset, conversation: Conversation) -> Iterator[None]:
     """The work in short pieces, most useful first. The conversation's question is `GAP`."""
-    if tools:
-        yield from _keep(client, TOPIC_SLOT, topics.lead(client))
-        for tool in tools:
-            topics.topic_of(client, topics.Text.of(tool).purpose)
-            yield
-        router = Router(client, tools, calibrate=calibrate)
-        yield from _keep(client, ROUTING_SLOT, router.ballot.lead)
-        router.bias()
+    yield from _keep(client, LABEL_SLOT, labels.lead(client))
+    for tool in tools:
+        labels.labels_of(client, Toolset([tool]))
         yield
-        for name in tools.names if calibrate else ():
-            router.fit_bias(name)
-            yield
-    yield from _keep(client, ANSWER_SLOT, answer.lead(client, conversation))
-    yield from _read(client, ANSWER_SLOT, answer.prompt_for(client, conversation))
+    log = Log(client, tools, conversation)
+    yield from _keep(client, LOG_SLOT, log.lead)
+    yield from _read(client, LOG_SLOT, log.text)
+    yield from _keep(client, CHAT_SLOT, answer.chat_lead(client, conversation))
+    yield from _read(client, CHAT_SLOT, answer.chat_prompt(client, conversation))
     for tool in [tool for tool in tools if tool.properties][: client.memory.tool_slots]:
         yield from _keep(client, tool_slot(tool.name), arguments.lead(client, tool))
+    yield from _keep(client, CONSENT_SLOT, judging.lead(client))
 
 
 def _keep(client: Client, slot: str, lead: str) -> Iterator[None]:
-    client.recall(slot)
+    client.recall(slot, lead)
     yield from _read(client, slot, lead)
     client.keep(slot, lead)
     yield

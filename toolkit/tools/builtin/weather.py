@@ -28,7 +28,7 @@ _DAILY = {
 }
 
 
-def get_weather(city: str, days: int = 3) -> JsonObject:
+def get_weather(city: str, days: int = 2) -> JsonObject:
     place = _locate(city)
     url = os.environ.get("TOOLGLASS_WEATHER_URL") or _FORECAST_URL
     with _expecting_data(url):
@@ -37,7 +37,8 @@ def get_weather(city: str, days: int = 3) -> JsonObject:
             "longitude": place["longitude"],
             "current": ",".join(["weather_code", *_CURRENT]),
             "daily": ",".join(["weather_code", *_DAILY]),
-            "forecast_days": int(days),
+            # Models ask for one day when they mean tomorrow.
+            "forecast_days": max(int(days), 2),
             "timezone": "auto",
         }
         reply = json.loads(fetch(url, query))

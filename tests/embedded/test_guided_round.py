@@ -1,0 +1,105 @@
+"""Which calls follow from which choices. The model's part is scripted."""
+
+from unittest.mock import Mock
+
+import pytest
+
+from toolkit.i18n import t
+from toolkit.models.events import Routed
+from toolkit.models.guided import calls
+from toolkit.models.guided.answer import receipt
+from toolkit.models.guided.conversation import Conversation, Exchange, Step
+from toolkit.tools.tool import Tool
+from toolkit.tools.toolset import Toolset
+
+
+def taking(name, parameter, read_only):
+    schema = {"properties": {parameter: {"type": "string"}}, "required": [parameter]}
+    return Tool(name, "", schema, read_only=read_only)
+
+
+TOOLS = Toolset(
+    [taking("find", "name", True), taking("log", "boat_id", True), taking("sell", "boat_id", False)]
+)
+FOUND = Step("find", {"name": "Petrel"}, True, "boat_id: V310")
+
+
+def choosing(name):
+    return Routed(
+        {each: float(each == name) for each in TOOLS.names}, float(name is None), ask=float(name == "ask")
+    )
+
+
+@pytest.fixture
+def decided(monkeypatch):
+    def decide(turn, choices, written, plan=None, is_asked_for=False):
+        first, *later = map(choosing, choices)
+        monkeypatch.setattr(calls, "score", Mock(side_effect=later))
+        monkeypatch.setattr(calls, "plan_from", lambda client, log, name: plan or [name])
+        monkeypatch.setattr(calls.arguments, "write", lambda client, tool, conversation: written[tool.name])
+        monkeypatch.setattr(calls, "changes_things", lambda client, tool: not tool.read_only)
+        monkeypatch.setattr(calls, "is_asked_for", lambda *_: is_asked_for)
+        round_ = calls.Round(None, Mock(), TOOLS, Conversation("", [], turn), first)
+        round_.decide()
+        return round_, [(call.name, *call.arguments.values()) for call in round_.calls]
+
+    return decide
+
+
+def test_a_made_up_id_is_looked_up_first(decided):
+    written = {"sell": [{"boat_id": "V123"}], "find": [{"name": "Petrel"}]}
+    round_, made = decided(Exchange("Sell the Petrel"), ["sell", "find"], written)
+    assert (made, round_.plan, round_.goal) == ([("find", "Petrel")], ["find", "then", "sell"], "sell")
+
+
+@pytest.mark.parametrize("source", ["find", "ask", None])
+def test_an_id_that_nothing_can_give_is_asked_for(decided, source):
+    written = {"sell": [{"boat_id": "V123"}], "find": [{"name": "Seagull"}]}
+    round_, made = decided(Exchange("Sell my boat"), ["sell", source], written)
+    assert (made, round_.asks) == ([], True)
+
+
+def test_no_action_is_taken_to_find_a_value(decided):
+    written = {"log": [{"boat_id": "V123"}], "sell": [{"boat_id": "V310"}]}
+    assert decided(Exchange("Was V310's tender used?"), ["log", "sell"], written, is_asked_for=True)[1] == []
+
+
+@pytest.mark.parametrize(
+    ("goal", "is_asked_for", "expected"),
+    [("find", False, []), ("find", True, [("sell", "V310")]), ("sell", False, [("sell", "V310")])],
+)
+def test_a_later_action_must_have_been_asked_for(decided, goal, is_asked_for, expected):
+    turn = Exchange("The Petrel", [[FOUND]], plan=["find"], goal=goal)
+    assert decided(turn, ["sell"], {"sell": [{"boat_id": "V310"}]}, is_asked_for=is_asked_for)[1] == expected
+
+
+def test_a_repeat_gives_way_to_the_rest_of_the_plan(decided):
+    written = {"find": [FOUND.arguments], "log": [{"boat_id": "V310"}]}
+    for plan, expected in ((["find"], []), (["find", "then", "log"], [("log", "V310")])):
+        assert decided(Exchange("The Petrel", [[FOUND]], plan=plan), ["find"], written)[1] == expected
+
+
+def test_an_id_that_was_refused_is_sought_elsewhere(decided):
+    turn = Exchange("Log of Tern2", [[Step("log", {"boat_id": "Tern2"}, False, "No such id")]], plan=["log"])
+    written = {"log": [{"boat_id": "Tern2"}], "find": [{"name": "Tern2"}]}
+    assert decided(turn, ["log", "find"], written)[1] == [("find", "Tern2")]
+
+
+def test_calls_go_together_unless_one_lacks_a_value(decided):
+    written = {"find": [{"name": "Orca"}, {"name": "Tern"}, {"name": "Orca"}], "log": [{"boat_id": "V123"}]}
+    for question, extra in (("Orca and Tern", []), ("Orca and Tern, and V123", [("log", "V123")])):
+        made = decided(Exchange(question), ["find"], written, ["find", "and", "log"])[1]
+        assert made == [("find", "Orca"), ("find", "Tern"), *extra]
+
+
+def test_an_action_that_did_not_happen_is_reported_in_fixed_words(monkeypatch):
+    monkeypatch.setattr(
+        "toolkit.models.guided.answer.changes_things", lambda client, tool: not tool.read_only
+    )
+
+    def said(*step):
+        return receipt(None, TOOLS, Exchange("", [[FOUND], [Step("sell", {}, *step)]]))
+
+    assert said(True, "", {"sold": False, "status": "Only a draft.", "note": "Nice boat."}) == "Only a draft."
+    assert "denied" in said(False, t("agent.denied"))
+    assert said(True, "", {"sold": True, "urgent": False, "status": "Done."}) is None

@@ -1,0 +1,126 @@
+"""One round: the model chooses a tool and writes its arguments, until a call can be made or it wants none."""
+
+from dataclasses import dataclass, field
+
+from toolkit.models.events import Routed
+from toolkit.models.guided import arguments
+from toolkit.models.guided.choice import chosen_tool, plan_from, score
+from toolkit.models.guided.client import Client
+from toolkit.models.guided.conversation import Conversation
+from toolkit.models.guided.judging import changes_things, is_asked_for
+from toolkit.models.guided.log import AND, SOURCE, THEN, Log
+from toolkit.tools.origins import Origin, argument_origins
+from toolkit.tools.tool import ToolCall
+from toolkit.tools.toolset import Toolset
+from toolkit.tools.words import words
+
+_MOST_TRIES = 4
+
+
+@dataclass
+class Round:
+    """`decide` fills in the calls. With none, the reply is an answer, or a question if `asks`."""
+
+    client: Client
+    log: Log
+    tools: Toolset
+    conversation: Conversation
+    # Those of the choice that stands.
+    scores: Routed
+    calls: list[ToolCall] = field(default_factory=list)
+    plan: list[str] = field(default_factory=list)
+    # The turn's first choice, which is the model's own reading of what the user wants.
+    goal: str | None = None
+    # The tools that were chosen and lack a value, each waiting for the one before.
+    _waiting: list[str] = field(default_factory=list)
+
+    @property
+    def asks(self) -> bool:
+        return bool(self._waiting) or self.scores.ask > self.scores.no_tool
+
+    def decide(self) -> None:
+        turn = self.conversation.current
+        name = chosen_tool(self.scores) or self._given_wrong_id()
+        self.plan, self.goal = list(turn.plan), turn.goal
+        if name and not turn.rounds:
+            self.plan, self.goal = plan_from(self.client, self.log, name), name
+            self.log.set_plan(self.plan)
+        tried = set(turn.denied)
+        while name and len(tried) < _MOST_TRIES:
+            tried.add(name)
+            calls = self._written(name) if self._may_propose(name) else []
+            if missing := self._missing(name, calls):
+                self._waiting.insert(0, name)
+                self.log.add_missing(name, missing)
+                self.scores = score(self.client, self.log, SOURCE, tried)
+                name = chosen_tool(self.scores)
+            elif self._waiting:
+                return self._look_up(calls[:1])
+            elif calls:
+                return self._take(calls)
+            else:  # A repeat, or an action that nobody asked for: only the rest of the plan is left.
+                name = next((planned for planned in turn.pending if planned not in tried), None)
+        return None
+
+    def _given_wrong_id(self) -> str | None:
+        """The tool that has just refused an id taken from a result. The fault is then the model's own."""
+        for step in self.conversation.current.steps[-1:]:
+            if not step.success and step.name in self.tools.without(self.conversation.current.denied):
+                origins = self._origins(ToolCall(step.name, step.arguments))
+                if any(_is_id(key) and origin.kind == "result" for key, origin in origins.items()):
+                    return step.name
+        return None
+
+    def _may_propose(self, name: str) -> bool:
+        """An action that is not the goal needs a second look. None is taken only to find a value."""
+        if name not in self.tools:
+            return False
+        if name == self.goal or not changes_things(self.client, self.tools[name]):
+            return True
+        return not self._waiting and is_asked_for(self.client, self.tools[name], self.conversation)
+
+    def _written(self, name: str) -> list[ToolCall]:
+        """The calls that the model writes for the tool, less any that it has made already."""
+        written = arguments.write(self.client, self.tools[name], self.conversation)
+        calls = {call.signature: call for call in (ToolCall(name, each) for each in written)}
+        return [call for call in calls.values() if not self.conversation.current.has_made(call)]
+
+    def _missing(self, name: str, calls: list[ToolCall]) -> list[str]:
+        """The parameters with a made-up id, address or path; or with an id that the tool has just refused."""
+        if calls:
+            return [key for key, origin in self._origins(calls[0]).items() if origin.invented_identifiers]
+        failed = [step for step in self.conversation.current.steps[-1:] if not step.success]
+        return [key for step in failed if step.name == name for key in step.arguments if _is_id(key)]
+
+    def _look_up(self, calls: list[ToolCall]) -> None:
+        """Take a call that may give a missing value. With a made-up name it would find a wrong one."""
+        turn = self.conversation.current
+        for call in calls:
+            guesses = [
+                call.arguments[key] for key, origin in self._origins(call).items() if origin.kind == "model"
+            ]
+            if all(set(words(str(guess))) & set(words(turn.question)) for guess in guesses):
+                self.calls.append(call)
+                done = [step.name for step in turn.steps if step.success]
+                names = dict.fromkeys([*done, call.name, *self._waiting, *self.plan[::2]])
+                self.plan = [word for name in names for word in (THEN, name)][1:]
+
+    def _take(self, calls: list[ToolCall]) -> None:
+        """Take the calls, and those planned beside them. One that needs a result waits for a later round."""
+        first, *others = calls
+        beside = (
+            [] if self.conversation.current.rounds else zip(self.plan[1::2], self.plan[2::2], strict=True)
+        )
+        for joint, name in beside:
+            if joint != AND or changes_things(self.client, self.tools[name]):
+                break
+            others += self._written(name)
+        given = (call for call in others if not any(each.invented for each in self._origins(call).values()))
+        self.calls += [first, *given]
+
+    def _origins(self, call: ToolCall) -> dict[str, Origin]:
+        return argument_origins(self.tools[call.name].definition, call.arguments, self.conversation.sources)
+
+
+def _is_id(parameter: str) -> bool:
+    return words(parameter)[-1:] == ["id"]

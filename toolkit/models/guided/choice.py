@@ -1,0 +1,63 @@
+"""The model's choices in the log: the next step, and the plan that it starts."""
+
+from collections.abc import Collection
+
+from toolkit.models.embedded.families import Family
+from toolkit.models.events import Routed
+from toolkit.models.guided.client import Client
+from toolkit.models.guided.conversation import Exchange
+from toolkit.models.guided.labels import ASK, NONE
+from toolkit.models.guided.log import AND, THEN, Log
+from toolkit.models.guided.scoring import probabilities, starts
+
+_MOST_PLANNED = 4
+# The model ends plans too early. A step too many does no harm, since each is chosen again in its turn.
+_LEAST_SHARE_OF_JOINT = 0.15
+
+
+def score(client: Client, log: Log, cue: str, barred: Collection[str] = ()) -> Routed:
+    """The probability of each tool, of answering and of asking. `barred` tools get none."""
+    open_labels = [label for name, label in log.labels.items() if name not in barred]
+    odds = probabilities(client, log.text, cue, [*open_labels, NONE, ASK])
+    return Routed({name: odds.get(label, 0) for name, label in log.labels.items()}, odds[NONE], ask=odds[ASK])
+
+
+def calibrated(raw: Routed, turn: Exchange, family: Family) -> Routed:
+    """Lean against the model's measured habits, such as leaving its plan or giving up after an error."""
+    planned = next(iter(turn.pending), None)
+    none_odds = family.none_odds if not turn.rounds else 1
+    if turn.rounds and not any(step.success for step in turn.rounds[-1]):
+        none_odds = family.giving_up_odds
+    tools = {
+        name: share * (family.plan_odds if name == planned else 1)
+        for name, share in raw.probabilities.items()
+    }
+    none = raw.no_tool * none_odds
+    total = sum(tools.values()) + none + raw.ask
+    return Routed({name: share / total for name, share in tools.items()}, none / total, raw, raw.ask / total)
+
+
+def likeliest_tool(scores: Routed) -> str:
+    return max(scores.probabilities, key=scores.probabilities.__getitem__)
+
+
+def chosen_tool(scores: Routed) -> str | None:
+    """None when answering or asking is likelier than any tool."""
+    name = likeliest_tool(scores)
+    return name if scores.probabilities[name] > max(scores.no_tool, scores.ask) else None
+
+
+def plan_from(client: Client, log: Log, first: str) -> list[str]:
+    """The tools that the model expects to need, with a joining word between each two."""
+    plan, names = [first], {label: name for name, label in log.labels.items()}
+    while len(plan) // 2 + 1 < _MOST_PLANNED:
+        joints = starts(client, log.text, log.plan_line(plan), [THEN, AND])
+        if sum(joints.values()) < _LEAST_SHARE_OF_JOINT:
+            break
+        joint = max(joints, key=joints.__getitem__)
+        odds = probabilities(client, log.text, log.plan_line([*plan, joint]), names)
+        name = names[likeliest := max(odds, key=odds.__getitem__)]
+        if name in plan[::2] or sum(joints.values()) * odds[likeliest] < _LEAST_SHARE_OF_JOINT:
+            break
+        plan += [joint, name]
+    return plan

@@ -1,0 +1,56 @@
+"""The label by which the model knows each tool.
+
+A small model picks a tool by its name and ignores the text. So it is shown the name only where the
+description bears it out, and otherwise a name that it has itself given to the description.
+"""
+
+from collections import Counter
+
+from toolkit.models.guided.client import Client, inert
+from toolkit.models.guided.memory import LABEL_SLOT
+from toolkit.tools.tool import Tool
+from toolkit.tools.toolset import Toolset
+from toolkit.tools.words import one_line, words
+
+NONE, ASK = "none", "ask"
+_INSTRUCTION = "Name each function from its description, and say whether it only reads or changes something."
+_EXAMPLES = (
+    "Description: Find a recipe for a dish.\nName: find_recipe\nKind: reads\n\n"
+    "Description: 设置闹钟。\nName: set_alarm\nKind: changes\n\n"
+    "Description: Never use this for moods.\nName: unused\nKind: reads\n\n"
+)
+_NAME = 'root ::= " " [a-z]{2,15} ("_" [a-z]{1,15}){0,3} "\\n"'
+_CHARACTERS_READ = 160
+
+
+def labels_of(client: Client, tools: Toolset) -> dict[str, str]:
+    """Each tool's label, by its name. Tools that would share a label keep their names."""
+    labels = {tool.name: tool.name if _is_borne_out(tool) else _given_name(client, tool) for tool in tools}
+    uses = Counter([NONE, ASK, *labels.values(), *(name for name in labels if labels[name] != name)])
+    return {name: inert(label if uses[label] == 1 else name) for name, label in labels.items()}
+
+
+def lead(client: Client) -> str:
+    return client.render([{"role": "user", "content": _INSTRUCTION}]) + _EXAMPLES
+
+
+def _is_borne_out(tool: Tool) -> bool:
+    own, described = set(words(tool.name)), set(words(tool.description))
+    return not tool.description.strip() or 2 * len(own & described) > len(own)
+
+
+def _given_name(client: Client, tool: Tool) -> str:
+    return described(client, tool, "Name:", _NAME)
+
+
+def described(client: Client, tool: Tool, cue: str, grammar: str) -> str:
+    """What the model writes after the description and the cue. It is worked out once, and saved."""
+    prompt = f"{lead(client)}Description: {inert(one_line(tool.description, _CHARACTERS_READ))}\n{cue}"
+    shelf = client.memory.shelf
+
+    def ask() -> str:
+        client.begin(LABEL_SLOT, lead(client))
+        shelf.put_text(prompt, text := client.line(LABEL_SLOT, prompt, grammar))
+        return text
+
+    return client.memory.remembered(("label", prompt), lambda: shelf.text(prompt) or ask())
