@@ -40,7 +40,7 @@ def tables_note(uploads: Mapping[str, Upload]) -> str:
 
 
 def tables_after_error(tables: Sequence[NamedTable]) -> str:
-    return _listed(tables, _ERROR_CHARACTERS)
+    return _listed(tables, _ERROR_CHARACTERS, with_kinds=True)
 
 
 def no_match_note(tables: Sequence[NamedTable], real_values: Mapping[str, list[str]], sql: str) -> str:
@@ -58,10 +58,11 @@ def no_match_note(tables: Sequence[NamedTable], real_values: Mapping[str, list[s
     return " ".join([t("builtin.query_data.no_match"), *facts])
 
 
-def _listed(tables: Sequence[NamedTable], room: int) -> str:
+def _listed(tables: Sequence[NamedTable], room: int, *, with_kinds: bool = False) -> str:
     lines = []
     for named in tables:
-        columns = ", ".join(bare_names(named.table).values())
+        spelt = bare_names(named.table)
+        columns = ", ".join(spelt[each.name] + f" {each.kind}" * with_kinds for each in named.table.columns)
         if len(columns) > (share := max(room // len(tables), 40)):
             columns = ", ".join([*columns[:share].split(", ")[:-1], "…"])
         lines.append(f"{named.name}({columns})")
