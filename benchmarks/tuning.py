@@ -10,6 +10,7 @@ Only the embedded model is used. With --cache, a run that was interrupted carrie
 
 import argparse
 import re
+import sys
 from pathlib import Path
 
 from toolkit.agent.setup import Setup
@@ -30,12 +31,17 @@ def cut_down(description):
     )
 
 
+def stages(progress):
+    if not progress.fraction:
+        print(progress.message, file=sys.stderr, flush=True)
+
+
 def measure(folder, cases_file, model, runner, budget):
     is_builtin = folder == "builtin"
     tools = load_tools([folder if is_builtin else str(Path(folder, "tools.json"))])
     cases = load_cases(folder if is_builtin else str(Path(folder, cases_file)))
     poor = with_descriptions(tools, {tool.name: cut_down(tool.description) for tool in tools})
-    tuning = Tuner(Setup(model, poor), runner, budget=budget).tune(cases)
+    tuning = Tuner(Setup(model, poor), runner, budget=budget, on_progress=stages).tune(cases)
     for proposal in tuning.proposals:
         print(f"  {proposal.tool}: {' | '.join(new for _, _, new in proposal.changes)}")
     comparison = tuning.comparison

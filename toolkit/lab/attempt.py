@@ -80,7 +80,7 @@ def attempt(case: Case, setup: Setup, sampler: Sampler, repeat: int = 0) -> Resu
     if result.outcome == "error" or (result.is_correct and not case.is_task):
         return result
     no_result = next((name for name in unanswered if name in case.names), "")
-    offered = [definition["name"] for definition in turn.rounds[0].offered.definitions]
+    offered = dict.fromkeys(each["name"] for round_ in turn.rounds for each in round_.offered.definitions)
     return replace(
         result,
         mistake=result.mistake and replace(result.mistake, no_result=no_result),

@@ -97,6 +97,7 @@ class Explainer:
 
     def odds(self) -> Odds:
         """Raises `ModelError` if most requests fail."""
+        self.runner.prepare(self.own_setup)
         model, request = self.setup.model, self._request()
         sampler, samples, failures = Sampler(self.runner, model), list[Sample](), list[ModelError]()
 
@@ -149,5 +150,5 @@ class Explainer:
 
     def _request(self) -> Request:
         setup, earlier = self.own_setup, turns_of(self.case.history) if self.case else []
-        tools = setup.tools_for(self.prompt, earlier)
-        return setup.request(Turn([Asked(self.prompt), setup.offer(tools), *self.events]), earlier, tools)[0]
+        turn = Turn([Asked(self.prompt), setup.offer(setup.tools), *self.events])
+        return setup.request(turn, earlier, setup.tools_for(self.prompt, earlier, turn.rounds))[0]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Protocol
 
+from toolkit.agent.setup import Setup
 from toolkit.i18n import t
 from toolkit.lab.results import Metrics
 from toolkit.models.base import Model, ModelError, Request
@@ -77,9 +78,8 @@ class Runner:
     # Hears of a model's download and load. None marks their end.
     on_preparing: Callable[[Progress | Notice | None], object] = lambda event: None
 
-    def prepare(self, model: Model) -> None:
-        engine = getattr(model, "engine", None)
-        for event in engine.wait(self.stop) if engine else ():
+    def prepare(self, needed: Model | Setup) -> None:
+        for event in needed.prepare(self.stop):
             self.on_preparing(event)
         self.on_preparing(None)
 
@@ -126,7 +126,7 @@ class Sampler:
 
     def sample(self, request: Request, detail: Detail, repeat: int = 0) -> Sample:
         """Each repeat of a request has a reply of its own. Raises `ModelError` or `Stopped`."""
-        key = self._key(request, repeat)
+        key = self._key(request, detail, repeat)
         # Equal requests wait for one reply, as they would share it in the next run.
         with self._asking[key]:
             if sample := self._stored(key, detail):
@@ -136,7 +136,7 @@ class Sampler:
                 sample = self.ask(request, detail)
             if self.runner.cache:
                 # The key is made again: a first request may have downloaded the weights.
-                self.runner.cache.put(self._key(request, repeat), sample)
+                self.runner.cache.put(self._key(request, detail, repeat), sample)
             return sample
 
     def metrics(self, sample: Sample) -> Metrics:
@@ -151,8 +151,12 @@ class Sampler:
             known = self._tool_tokens[tool.name] = tool, self.model.tool_tokens(tool)
         return known[1]
 
-    def _key(self, request: Request, repeat: int) -> str:
-        return fingerprint([self.model.identity, list(request.messages), request.tools.version, repeat])
+    def _key(self, request: Request, detail: Detail, repeat: int) -> str:
+        # A guided model may look something up before the call that it chose, so its name is asked apart.
+        is_apart = detail is Detail.FIRST_NAME and self.model.protocol == "guided"
+        return fingerprint(
+            [self.model.identity, list(request.messages), request.tools.version, repeat, is_apart]
+        )
 
     def _stored(self, key: str, detail: Detail) -> Sample | None:
         sample = self.runner.cache.get(key) if self.runner.cache else None

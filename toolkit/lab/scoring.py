@@ -152,7 +152,7 @@ def _miss(stage: Stage, wanted: Sequence[JsonObject], calls: Sequence[_Call], la
 
 def _outcome(miss: _Miss, turn: Turn, tools: Toolset) -> Outcome:
     """A model cannot call what it was not shown."""
-    shown = {definition["name"] for definition in turn.rounds[0].offered.definitions}
+    shown = {definition["name"] for definition in turn.rounds[miss.mistake.round].offered.definitions}
     if any(shown.issuperset(option) for option in miss.stage):
         return miss.outcome
     return "lost" if any(all(name in tools for name in option) for option in miss.stage) else "not_offered"

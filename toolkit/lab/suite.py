@@ -34,6 +34,7 @@ class Suite:
         self, setup: Setup, runner: Runner, on_result: OnResult = lambda result, done, total: None
     ) -> Run:
         """Each reply is cached as it comes, so a run that was stopped or killed resumes when run again."""
+        runner.prepare(setup)
         plan, sampler, lock = self._plan(setup), Sampler(runner, setup.model), threading.Lock()
         attempts: dict[str, dict[int, Result]] = {}
         results: dict[str, Result] = {}
@@ -61,10 +62,10 @@ class Suite:
             results=[results[case.key] for case in self.cases],
             repeats=self.repeats,
             shuffled=self.shuffled,
-            system_prompt=setup.system_prompt,
+            system_prompt=setup.offer(setup.tools).system_prompt,
             language=current_language.get(),
             max_rounds=setup.max_rounds,
-            temperature=getattr(setup.model, "temperature", None),
+            temperature=setup.model.temperature,
             model_identity=setup.model.identity,
         )
 

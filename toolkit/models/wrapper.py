@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolkit.models.base import Model, Request, Route
-from toolkit.models.events import ModelEvent
+from toolkit.models.events import ModelEvent, Notice, Progress
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool
 
@@ -23,6 +23,9 @@ class WrapperModel(Model):
 
     def route(self, request: Request, stop: Stop, *, first_name_only: bool = False) -> Route:
         return self.wrapped.route(request, stop, first_name_only=first_name_only)
+
+    def prepare(self, stop: Stop) -> Iterator[Progress | Notice]:
+        return self.wrapped.prepare(stop)
 
     def warm(self, request: Request) -> None:
         self.wrapped.warm(request)

@@ -62,7 +62,7 @@ def _changes_since(bench: Bench, cases: list[Case], run: Run) -> list[str]:
     setup = bench.setup
     is_same = {
         "tools": run.toolset_version == setup.tools.version,
-        "system": run.system_prompt in (None, setup.system_prompt),
+        "system": run.system_prompt in (None, setup.offer(setup.tools).system_prompt),
         "model": run.model == setup.model.name and run.model_identity in ("", setup.model.identity),
         "cases": suite_version(result.case for result in run.results) == suite_version(cases),
     }
