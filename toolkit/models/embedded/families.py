@@ -13,6 +13,9 @@ class Family:
     none_odds: float = 1.0
     giving_up_odds: float = 1.0
     plan_odds: float = 1.0
+    # A lone tool draws whatever comes near it, while many share their odds out. So `none_odds` is divided
+    # by the number of tools, to this power.
+    sharing: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -26,7 +29,7 @@ class Layout:
 _MEASURED = {
     # Its own template drops earlier calls from the history, so that it makes the same call again.
     "smollm3": Family(
-        Path(__file__).with_name("smollm3.jinja"), none_odds=2, giving_up_odds=0.2, plan_odds=8
+        Path(__file__).with_name("smollm3.jinja"), none_odds=1.7, sharing=1, giving_up_odds=0.2, plan_odds=8
     ),
 }
 # By the `model_type` of the network, and the steps of its pre-tokenizer.

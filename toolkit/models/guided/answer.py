@@ -7,7 +7,7 @@ from toolkit.models.base import ModelError
 from toolkit.models.guided.client import GAP, Client, is_looping
 from toolkit.models.guided.conversation import Conversation, Exchange, clip
 from toolkit.models.guided.judging import changes_things
-from toolkit.models.guided.labels import ASK, NONE
+from toolkit.models.guided.labels import ASK, DONE
 from toolkit.models.guided.log import NEXT, SOURCE, Log, answer_cue
 from toolkit.models.guided.memory import CHAT_SLOT, LOG_SLOT
 from toolkit.tools.toolset import Toolset
@@ -39,7 +39,7 @@ def chat(client: Client, conversation: Conversation) -> Iterator[str]:
 def from_log(client: Client, log: Log, question: str, *, asks: bool) -> Iterator[str]:
     """An answer from the results, or a question. The model has just read the log, so it writes on there."""
     prompt = (
-        f"{log.text}{SOURCE if log.lacks_value else NEXT} {ASK if asks else NONE}\n{answer_cue(question)}"
+        f"{log.text}{SOURCE if log.lacks_value else NEXT} {ASK if asks else DONE}\n{answer_cue(question)}"
     )
     return _write(client, LOG_SLOT, prompt, stop=["\nRequest:", f"\n{NEXT}", "\n---"])
 

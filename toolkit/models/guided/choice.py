@@ -6,8 +6,8 @@ from toolkit.models.embedded.families import Family
 from toolkit.models.events import Routed
 from toolkit.models.guided.client import Client
 from toolkit.models.guided.conversation import Exchange
-from toolkit.models.guided.labels import ASK, NONE
-from toolkit.models.guided.log import AND, THEN, Log
+from toolkit.models.guided.labels import ASK, DONE, FORBIDDEN, NONE
+from toolkit.models.guided.log import AND, NEXT, THEN, Log
 from toolkit.models.guided.scoring import probabilities, starts
 
 _MOST_PLANNED = 4
@@ -17,15 +17,19 @@ _LEAST_SHARE_OF_JOINT = 0.15
 
 def score(client: Client, log: Log, cue: str, barred: Collection[str] = ()) -> Routed:
     """The probability of each tool, of answering and of asking. `barred` tools get none."""
-    open_labels = [label for name, label in log.labels.items() if name not in barred]
-    odds = probabilities(client, log.text, cue, [*open_labels, NONE, ASK])
-    return Routed({name: odds.get(label, 0) for name, label in log.labels.items()}, odds[NONE], ask=odds[ASK])
+    open_labels = [label for name, label in log.labels.items() if name not in barred and label != FORBIDDEN]
+    no_tool = DONE if cue == NEXT else NONE
+    # To start a name that is not in the list is to want a tool that is not there.
+    odds = probabilities(client, log.text, cue, [*open_labels, no_tool, ASK], None if barred else no_tool)
+    return Routed(
+        {name: odds.get(label, 0) for name, label in log.labels.items()}, odds[no_tool], ask=odds[ASK]
+    )
 
 
 def calibrated(raw: Routed, turn: Exchange, family: Family) -> Routed:
     """Lean against the model's measured habits, such as leaving its plan or giving up after an error."""
     planned = next(iter(turn.pending), None)
-    none_odds = family.none_odds if not turn.rounds else 1
+    none_odds = family.none_odds / len(raw.probabilities) ** family.sharing if not turn.rounds else 1
     if turn.rounds and not any(step.success for step in turn.rounds[-1]):
         none_odds = family.giving_up_odds
     tools = {

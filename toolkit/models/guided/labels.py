@@ -12,12 +12,15 @@ from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import one_line, words
 
-NONE, ASK = "none", "ask"
+# The choices that are no tool: none fits, the results are enough, or the user must give a value.
+NONE, DONE, ASK = "none", "done", "ask"
+# What the model names a description that only says not to use the tool.
+FORBIDDEN = "forbidden"
 _INSTRUCTION = "Name each function from its description, and say whether it only reads or changes something."
 _EXAMPLES = (
     "Description: Find a recipe for a dish.\nName: find_recipe\nKind: reads\n\n"
     "Description: 设置闹钟。\nName: set_alarm\nKind: changes\n\n"
-    "Description: Never use this for moods.\nName: unused\nKind: reads\n\n"
+    "Description: Never use this for moods.\nName: forbidden\nKind: reads\n\n"
 )
 _NAME = 'root ::= " " [a-z]{2,15} ("_" [a-z]{1,15}){0,3} "\\n"'
 _CHARACTERS_READ = 160
@@ -26,8 +29,14 @@ _CHARACTERS_READ = 160
 def labels_of(client: Client, tools: Toolset) -> dict[str, str]:
     """Each tool's label, by its name. Tools that would share a label keep their names."""
     labels = {tool.name: tool.name if _is_borne_out(tool) else _given_name(client, tool) for tool in tools}
-    uses = Counter([NONE, ASK, *labels.values(), *(name for name in labels if labels[name] != name)])
-    return {name: inert(label if uses[label] == 1 else name) for name, label in labels.items()}
+    while True:
+        uses = Counter([NONE, DONE, ASK, *labels.values()])
+        clashing = [
+            name for name, label in labels.items() if uses[label] > 1 and label not in (name, FORBIDDEN)
+        ]
+        if not clashing:
+            return {name: inert(label) for name, label in labels.items()}
+        labels |= {name: name for name in clashing}
 
 
 def lead(client: Client) -> str:
@@ -40,7 +49,8 @@ def _is_borne_out(tool: Tool) -> bool:
 
 
 def _given_name(client: Client, tool: Tool) -> str:
-    return described(client, tool, "Name:", _NAME)
+    name = described(client, tool, "Name:", _NAME)
+    return FORBIDDEN if name.startswith(FORBIDDEN) else name
 
 
 def described(client: Client, tool: Tool, cue: str, grammar: str) -> str:

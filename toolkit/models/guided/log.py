@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from toolkit.models.guided.client import Client, inert
 from toolkit.models.guided.conversation import Conversation, Exchange, clip, readable
 from toolkit.models.guided.grammar import properties_of
-from toolkit.models.guided.labels import NONE, labels_of
+from toolkit.models.guided.labels import DONE, NONE, labels_of
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import is_chinese
@@ -15,10 +15,10 @@ PLAN, NEXT, SOURCE = "Plan:", "Next:", "Get it from:"
 THEN, AND = "then", "and"
 _INSTRUCTION = (
     "For each request, plan the tools whose descriptions say that they do just what is needed. "
-    "Write none if no tool does, or if the results already answer the request."
+    "Write none if no tool does, or if none is needed."
 )
 _EXAMPLES = """Tools:
-- identify_bird(description): Identify a bird from its song or its looks.
+- identify_bird(description): Identify a bird from its song or its looks. Never use it for gulls.
 - book_berth(boat_id): Book a berth for a boat.
 - find_boat(name): Find a boat in the harbour by its name.
 - search_records(query): Search the records. Records: catches(fish, kilos)
@@ -37,13 +37,13 @@ Result:
 1. port: Cork, days: 2
 2. port: Brest, days: 5
 3. port: Cork, days: 1
-Next: none
+Next: done
 Sentence for the user: The Petrel sailed to Cork (2 days), Brest (5 days) and Cork again (1 day).
 
 Request: And V17?
 Plan: get_voyages
 
-Request: How long do parrots live?
+Request: What kind of gull is that?
 Plan: none
 
 Request: 海燕号和白鹭号各有多长？
@@ -52,11 +52,14 @@ Next: find_boat name: 海燕
 Result: boat_id: V8, length_m: 12
 Next: find_boat name: 白鹭
 Result: boat_id: V5, length_m: 7.5
-Next: none
+Next: done
 Sentence in Chinese: 海燕号长 12 米，白鹭号长 7.5 米。
 
 Request: What does it cost to rent a boat?
 Plan: none
+
+Request: I would like the others to know about a lost oar. Could you help me with that?
+Plan: post_notice
 
 Request: Look up where V40 has been, and put that on the board.
 Plan: get_voyages then post_notice
@@ -84,7 +87,7 @@ Next: find_boat name: Orca
 Result: boat_id: V62, length_m: 14
 Next: book_berth boat_id: V62
 Result: booked: false, waiting_place: 2
-Next: none
+Next: done
 Sentence for the user: No berth was booked: the Orca is number 2 on the waiting list.
 
 ---
@@ -138,8 +141,8 @@ class Log:
 
     def _earlier(self, turn: Exchange) -> str:
         question, answer = (clip(text, _EARLIER_CHARACTERS) for text in (turn.question, turn.answer))
-        steps = f"{self._steps(turn, _EARLIER_CHARACTERS)}{NEXT}" if turn.steps else PLAN
-        return f"Request: {question}\n{steps} {NONE}\n{answer_cue(turn.question)} {answer}\n\n"
+        steps = f"{self._steps(turn, _EARLIER_CHARACTERS)}{NEXT} {DONE}" if turn.steps else f"{PLAN} {NONE}"
+        return f"Request: {question}\n{steps}\n{answer_cue(turn.question)} {answer}\n\n"
 
     def _steps(self, turn: Exchange, most_characters: int | None = None) -> str:
         text = f"{self.plan_line(turn.plan)}\n" if turn.steps else ""

@@ -26,8 +26,13 @@ def starts(client: Client, text: str, line: str, words: Collection[str]) -> dict
     return {word: odds[token] for word, token in firsts.items()}
 
 
-def probabilities(client: Client, text: str, line: str, words: Collection[str]) -> dict[str, float]:
-    """Each token takes a pass, so only those are read at which words that could win part from each other."""
+def probabilities(
+    client: Client, text: str, line: str, words: Collection[str], rest: str | None = None
+) -> dict[str, float]:
+    """Each token takes a pass, so only those are read at which words that could win part from each other.
+
+    `rest` is one of the words. It also gets the probability of starting any word that is not among them.
+    """
     paths = {word: tokens_after(client, line, word) for word in words}
     found: dict[str, float] = {}
     groups: list[tuple[float, int, list[str]]] = [(1, 0, list(words))]
@@ -40,21 +45,22 @@ def probabilities(client: Client, text: str, line: str, words: Collection[str]) 
         branches: dict[int | None, list[str]] = defaultdict(list)
         for word in alike:
             branches[paths[word][depth] if depth < len(paths[word]) else None].append(word)
-        odds = _branch_odds(client, text + line, paths[alike[0]][:depth], list(branches))
+        leftover = paths[rest][0] if rest and not depth and branches[paths[rest][0]] == [rest] else None
+        odds = _branch_odds(client, text + line, paths[alike[0]][:depth], list(branches), leftover)
         groups += [(share * odds[token], depth + 1, branch) for token, branch in branches.items()]
     return {word: found[word] for word in words}
 
 
 def _branch_odds(
-    client: Client, prompt: str, start: Sequence[int], tokens: list[int | None]
+    client: Client, prompt: str, start: Sequence[int], tokens: list[int | None], leftover: int | None
 ) -> dict[int | None, float]:
-    """None is a word that ends here. It gets whatever does not go on, so no end token need be known."""
+    """None is a word that ends here. It gets what does not go on, so no end token need be known."""
     if len(tokens) == 1:
         return {tokens[0]: 1}
     going_on = _odds(client, prompt, start, {token for token in tokens if token is not None})
     odds: dict[int | None, float] = dict(going_on.items())
-    if None in tokens:
-        odds[None] = max(1e-9, 1 - sum(odds.values()))
+    if leftover in tokens:
+        odds[leftover] = odds.get(leftover, 0) + max(1e-9, 1 - sum(odds.values()))
     return {token: value / sum(odds.values()) for token, value in odds.items()}
 
 
