@@ -75,12 +75,12 @@ def test_files_the_system_prompt_and_origins(capsys, tmp_path):
 
 
 @pytest.mark.parametrize("blocked", ["calls.jsonl/in-the-way", "downloads"])
-def test_a_call_is_reported_though_nothing_can_be_written(capsys, blocked):
+def test_a_call_is_reported_though_nothing_can_be_written(capsys, caplog, blocked):
     (home() / blocked).parent.mkdir(exist_ok=True)
     (home() / blocked).touch()
     status, printed = ask(capsys, [MAIL, "Done."], "--json", "--yes")
     assert (status, json.loads(printed.out)["calls"][0]["success"]) == (0, True)
-    assert blocked.partition("/")[0] in printed.err
+    assert blocked.partition("/")[0] in printed.err + caplog.text
 
 
 SLOW_SERVER = """

@@ -207,12 +207,3 @@ def test_events_survive_json(send):
     turn = Agent([add, send], model=model, approve=lambda _: True).ask("Go")
     again = Turn(decode(json.loads(json.dumps(encode(event)))) for event in turn.events)
     assert again.events == turn.events
-
-
-def test_a_turn_names_the_model_that_really_answered():
-    def stand_in(request, stop):
-        model.name = "stand-in"
-        return "Hello."
-
-    model = FakeModel(stand_in)
-    assert Agent([], model=model).ask("Hi").rounds[0].offered.model == "stand-in"

@@ -82,12 +82,13 @@ def test_invented_operands(name, value, question, operands):
         ("date", "2026-03-01"),
         ("subject", "Lunch at 12 in room B204"),
         ("path", "."),
+        ("sql", "SELECT * FROM t WHERE kind = 'Train'"),
         ("latitude", 35.68),
         ("sql", "SELECT strftime('%Y-%m', d) FROM t WHERE d >= '2026-03-01' AND month(d) = 3"),
     ],
 )
 def test_a_derived_value_is_calm(name, value):
-    found = origin(name, value, "Tokyo in March")
+    found = origin(name, value, "Trains to Tokyo in March")
     assert (found.kind, found.invented) == ("model", ())
 
 

@@ -4,8 +4,10 @@ from tests.fakes import FakeModel, call
 from tests.scripted import Scripted
 from toolkit import Agent, tool
 from toolkit.agent.doctor import diagnose
+from toolkit.agent.turn import Turn
 from toolkit.i18n import LANGUAGES, speaking
 from toolkit.models.base import ModelError
+from toolkit.models.events import Reply, Routed
 from toolkit.tools.numbers import Numbers, stated_numbers
 from toolkit.tools.tool import Tool, ToolCall
 
@@ -51,6 +53,43 @@ def test_each_failure_is_named_under_its_check(replies, expected, failed_check):
     turn = turn_of("What is 42 * 7?", *replies)
     assert kinds(turn) == expected
     assert [check for check, state in diagnose(turn).checks.items() if state == "failed"] == [failed_check]
+
+
+def query(condition, columns="SUM(units)"):
+    return call("query_data", sql=f"SELECT {columns} FROM sales WHERE {condition}")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "replies", "expected"),
+    [
+        ("What did I spend?", [call("calculate", expression="3+4"), "7."], ["invented"]),
+        ("Units over 9000?", [query("units > 9000"), "None."], ["empty"]),
+        ("Monitors sold?", [query("product = 'Monitor' AND region = 'East'", "1"), "1."], ["unasked"]),
+        ("Monitors sold?", [query("product = 'Monitor'", "1"), "1."], []),
+        ("Which regions?", [query("true", "DISTINCT region"), "North and South."], ["left_out"]),
+        ("Which region is first?", [query("true", "DISTINCT region"), "North."], []),
+        ("12 plus 3 times 5?", [call("calculate", expression="12+3"), "15."], ["unused"]),
+        ("42 * 7 是多少？", [SUM, "The result is 294."], ["language"]),
+        ("Who scored best?", ["I don't have access to that."], ["no_access"]),
+        ("Will you send an email for me?", ["To which address?"], []),
+    ],
+)
+def test_a_turn_in_which_nothing_failed_may_still_be_doubted(prompt, replies, expected):
+    assert kinds(turn_of(prompt, *replies)) == expected
+
+
+@pytest.mark.parametrize(
+    ("prompt", "expected"), [("Track Ann's order?", ["asked_for_id"]), ("Track my order?", [])]
+)
+def test_asking_for_an_id_is_a_fault_only_if_there_was_something_to_look_it_up_by(prompt, expected):
+    track = Tool("track", "Track an order.", {"properties": {"order_id": {}}})
+    assert kinds(turn_of(prompt, "What is its id?", tools=[track])) == expected
+
+
+def test_a_call_that_the_model_thought_unlikely():
+    events = turn_of("42 * 7?", SUM, "294.").events
+    events.insert(events.index(Reply(calls=(SUM,))), Routed({"calculate": 0.4, "read_file": 0.3}, 0.3))
+    assert kinds(Turn(events)) == ["unsure"]
 
 
 def test_a_number_beyond_the_cut_is_one_the_model_never_read():
@@ -136,4 +175,4 @@ def test_a_number_may_be_reworded_but_not_changed(answer, source, is_supported):
 
 
 def test_a_million_digits_are_checked_like_any_number():
-    assert kinds(turn_of("42 * 7 " + "7" * 99_000, SUM, "294 " + "8" * 1_100_000)) == ["unsupported"]
+    assert kinds(turn_of("42 * 7?", SUM, "294 " + "8" * 1_100_000)) == ["unsupported"]

@@ -6,42 +6,37 @@ from dataclasses import dataclass, field
 from typing import Literal
 from weakref import WeakKeyDictionary
 
-from toolkit.agent.doctor_missed import call_written_as_text, likely_tool
-from toolkit.agent.origins import TurnOrigins, news, turn_origins
+from toolkit.agent import doctor_doubts as doubts
+from toolkit.agent.doctor_missed import (
+    asks_the_user,
+    call_written_as_text,
+    likely_tool,
+    might_look_up,
+    pleads_no_access,
+)
+from toolkit.agent.origins import TurnOrigins, turn_origins
 from toolkit.agent.result_view import is_empty
 from toolkit.agent.turn import Step, Turn
 from toolkit.i18n import t
-from toolkit.tools.numbers import Numbers, numbers_in, spelt_numbers, stated_numbers
-from toolkit.tools.passage import leaves
-from toolkit.tools.words import one_line, words
+from toolkit.tools.words import one_line
 
 Check = Literal["chosen", "ran", "grounded"]
 State = Literal["passed", "failed", "skipped"]
 
 _KINDS: dict[Check, tuple[str, ...]] = {
     "chosen": (
-        "key",
-        "no_call",
-        "call_as_text",
-        "unknown_tool",
-        "bad_json",
-        "bad_arguments",
-        "unusable",
-        "invented",
+        *("key", "no_call", "no_access", "asked_for_id", "call_as_text", "unknown_tool", "unsure"),
+        *("bad_json", "bad_arguments", "unusable", "invented", "unasked", "unused"),
     ),
     "ran": ("error", "tool_key", "timeout", "unknown", "repeated", "rounds", "empty"),
-    "grounded": ("cut", "shortened", "unsupported", "ignored"),
+    "grounded": ("cut", "shortened", "unsupported", "ignored", "left_out", "language"),
 }
 _ABOUT_A_KEY = re.compile(
     r"api[ _-]?key|unauthori[sz]ed|(?:http|status|error)\D{0,8}401\b|密钥"
     r"|KeyError: '\w*(?:key|token|secret)'",
     re.IGNORECASE,
 )
-# Such an answer can follow from a result without repeating any of it.
-_YES_OR_NO = re.compile(
-    r"\W*(?:(?:yes|no)\s*(?:[,.!]|$)|(?:是的?|不是?|不?会|不用|没有)[，。！])", re.IGNORECASE
-)
-_MAX_NUMBERS_NAMED = 5
+_MAX_VALUES_NAMED = 5
 _MAX_ERROR_CHARS = 200
 
 
@@ -81,7 +76,9 @@ def diagnose(turn: Turn, chat: Sequence[Turn] = ()) -> Diagnosis:
 def _diagnosis(turn: Turn, earlier: Sequence[Turn]) -> Diagnosis:
     origins = turn_origins(turn, earlier)
     in_steps = filter(None, map(_in_step, turn.steps))
-    found = [*_in_ending(turn), *_in_arguments(turn, origins), *in_steps, *_in_answer(turn, earlier, origins)]
+    found = [*_in_ending(turn), *_in_calls(turn, earlier, origins), *in_steps]
+    if turn.status == "done" and turn.rounds:
+        found += _in_answer(turn, origins) if turn.steps else _without_a_call(turn, earlier, origins)
     findings = list({(each.kind, each.details.get("name")): each for each in found}.values())
     has_result = any(step.state == "done" for step in turn.steps)
     reached = {
@@ -110,16 +107,20 @@ def _in_ending(turn: Turn) -> Iterator[Finding]:
         yield Finding("shortened")
 
 
-def _in_arguments(turn: Turn, origins: TurnOrigins) -> Iterator[Finding]:
+def _in_calls(turn: Turn, earlier: Sequence[Turn], origins: TurnOrigins) -> Iterator[Finding]:
+    if unsure := doubts.unsure_call(turn):
+        yield Finding("unsure", {"name": unsure[0], "share": unsure[1]})
     for step in turn.steps:
         if values := [
             each for origin in origins.arguments[step.call.id].values() for each in origin.invented
         ]:
             yield Finding("invented", {"name": step.call.name, "values": _listed(values)})
+        if values := doubts.unasked_filters(step, origins, [each.prompt for each in (*earlier[-1:], turn)]):
+            yield Finding("unasked", {"name": step.call.name, "values": _listed(values)})
 
 
 def _listed(values: Sequence[str]) -> str:
-    return one_line(", ".join(list(dict.fromkeys(values))[:_MAX_NUMBERS_NAMED]), _MAX_ERROR_CHARS)
+    return one_line(", ".join(list(dict.fromkeys(values))[:_MAX_VALUES_NAMED]), _MAX_ERROR_CHARS)
 
 
 def _in_step(step: Step) -> Finding | None:
@@ -135,43 +136,32 @@ def _in_step(step: Step) -> Finding | None:
     return Finding("tool_key" if is_about_a_key else kind, {"name": name, "error": error})
 
 
-def _in_answer(turn: Turn, earlier: Sequence[Turn], origins: TurnOrigins) -> Iterator[Finding]:
-    if turn.status != "done" or not turn.rounds:
-        return
-    figures = origins.figures.values()
-    if turn.steps:
-        if unsupported := [part.text for part in figures if part.invented]:
-            yield Finding("unsupported", {"numbers": _listed(unsupported)})
-        if is_empty(turn.steps[-1]):
-            yield Finding("empty", {"name": turn.steps[-1].call.name})
-        elif name := _ignored_tool(turn):
-            yield Finding("ignored", {"name": name})
-    elif name := call_written_as_text(turn.rounds[0]):
+def _in_answer(turn: Turn, origins: TurnOrigins) -> Iterator[Finding]:
+    if unsupported := [part.text for part in origins.figures.values() if part.invented]:
+        yield Finding("unsupported", {"numbers": _listed(unsupported)})
+    if is_empty(turn.steps[-1]):
+        yield Finding("empty", {"name": turn.steps[-1].call.name})
+    elif name := doubts.ignored_tool(turn, origins):
+        yield Finding("ignored", {"name": name})
+    elif rows := doubts.rows_left_out(turn):
+        yield Finding("left_out", {"values": _listed(rows)})
+    if figures := doubts.unused_figures(turn, origins):
+        yield Finding("unused", {"values": _listed(figures)})
+    if doubts.is_in_another_language(turn):
+        yield Finding("language")
+
+
+def _without_a_call(turn: Turn, earlier: Sequence[Turn], origins: TurnOrigins) -> Iterator[Finding]:
+    round_, figures = turn.rounds[0], origins.figures.values()
+    if name := call_written_as_text(round_):
         yield Finding("call_as_text", {"name": name})
-    elif name := likely_tool(turn.prompt, turn.rounds[0]):
+    elif name := likely_tool(turn.prompt, round_):
         # No new call is needed to repeat figures that the tool gave earlier.
         was_used = any(step.call.name == name for before in earlier for step in before.steps)
-        if not (was_used and figures and all(part.kind != "model" for part in figures)):
+        if asks_the_user(round_):
+            if might_look_up(turn.prompt, round_, name):
+                yield Finding("asked_for_id", {"name": name})
+        elif not (was_used and figures and all(part.kind != "model" for part in figures)):
             yield Finding("no_call", {"name": name})
-
-
-def _ignored_tool(turn: Turn) -> str | None:
-    """The last tool that looked something up, if the answer has none of the news in any result."""
-    step = turn.steps[-1]
-    if step.state != "done" or (step.started and not step.started.read_only) or _YES_OR_NO.match(turn.answer):
-        return None
-    text = " ; ".join(leaves([news(each) or "" for each in turn.steps], with_keys=False))
-    asked, told = Numbers(turn.prompt), Numbers(text)
-    said = [*stated_numbers(turn.answer), *numbers_in(str(list(spelt_numbers(turn.answer))))]
-    if any(number in told and number not in asked for number in said):
-        return None
-    new_words = {word for word in set(words(text)) - set(words(turn.prompt)) if not word.isdigit()}
-    is_translated = any(word.isascii() for word in new_words) and not _is_mostly_ascii(turn.answer)
-    if is_translated or new_words & set(words(turn.answer)):
-        return None
-    # Words can be paraphrased, so only a result with a figure in it is surely missed.
-    return step.call.name if any(number not in asked for number in stated_numbers(text)) else None
-
-
-def _is_mostly_ascii(text: str) -> bool:
-    return 2 * len(text.encode("ascii", "ignore")) >= len(text)
+    elif pleads_no_access(round_):
+        yield Finding("no_access")

@@ -3,6 +3,7 @@
 import re
 
 from toolkit.agent.turn import Round
+from toolkit.tools.origins import identifier_kind
 from toolkit.tools.tool import JsonObject
 from toolkit.tools.words import words
 
@@ -19,6 +20,11 @@ _ASKS = re.compile(r"[?？吗]|几|多少|怎么样|^(?:what|which|how|when|is|w
 _WANTS_PROSE = re.compile(
     r"\b(?:why|explain|how (?:do|does|can|to)|what(?: is|'s) an?|mean|poem|story|joke|thanks?)\b"
     r"|为什么|什么是|解释|意思|原理|诗|故事|笑话|谢谢",
+    re.IGNORECASE,
+)
+_NO_ACCESS = re.compile(
+    r"(?:unable to|cannot|can't|not have|n't have|no)(?: \w+){0,2} access"
+    r"|(?:无法|不能|没有)\w{0,4}(?:访问|获取|查询)",
     re.IGNORECASE,
 )
 _ARITHMETIC_WORDS = frozenset(words("calculate calculator math arithmetic 计算 算术"))
@@ -56,6 +62,24 @@ def likely_tool(prompt: str, round_: Round) -> str | None:
     # Chinese gives a pair for each character, so about twice as many words for the same question.
     share = shared[name] / max(sum(1 if word.isascii() else 0.5 for word in asked), 1)
     return name if share >= 0.25 and (shared[name] > 1 or _ASKS.search(prompt)) else None
+
+
+def pleads_no_access(round_: Round) -> bool:
+    return bool(round_.offered.definitions and _NO_ACCESS.search(round_.text))
+
+
+def asks_the_user(round_: Round) -> bool:
+    return round_.text.rstrip().endswith(("?", "？")) and not re.search(r"[.。!！\d]\s", round_.text.strip())
+
+
+def might_look_up(prompt: str, round_: Round, name: str) -> bool:
+    """The tool needs an id, and the question names something by which to find one."""
+    definition = round_.definition(name) or {}
+    needs_id = any(
+        identifier_kind(each, "x") == "id" for each in definition["parameters"].get("properties") or ()
+    )
+    known = {word for each in round_.offered.definitions for word in _topic(each)}
+    return needs_id and bool(set(words(prompt)) - known)
 
 
 def _topic(definition: JsonObject) -> set[str]:

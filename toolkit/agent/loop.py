@@ -38,9 +38,7 @@ def record(turn: Turn, events: Iterator[Event]) -> Iterator[Event]:
 
 
 def _rounds(turn: Turn, earlier: Sequence[Turn], setup: Setup, stop: Stop) -> Iterator[Event]:
-    tools = setup.tools_for(turn.prompt, earlier)
-    if (offer := setup.offer(tools)) != turn.offered:
-        yield offer
+    yield from setup.prepare(stop)
     while True:
         yield from _answer_calls(turn, setup, stop)
         if turn.open_steps:
@@ -49,12 +47,12 @@ def _rounds(turn: Turn, earlier: Sequence[Turn], setup: Setup, stop: Stop) -> It
             yield ending
             return
         stop.check()
+        tools = setup.tools_for(turn.prompt, earlier, turn.rounds)
+        if (offer := setup.offer(tools)) != turn.offered:
+            yield offer
         request, round_begun = setup.request(turn, earlier, tools)
         yield round_begun
-        for event in setup.model.reply(request, stop):
-            if setup.model.name != offer.model:  # The hub refused the embedded model, and another stands in.
-                yield (offer := setup.offer(tools))
-            yield event
+        yield from setup.model.reply(request, stop)
 
 
 def _reason_to_end(turn: Turn, setup: Setup) -> Finished | None:

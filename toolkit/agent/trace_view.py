@@ -93,7 +93,8 @@ class TraceView:
     def blocks(self) -> Iterator[str]:
         """What stands before the answer. Each block changes only when its own step does."""
         for index, round_ in enumerate(self.rounds):
-            if before := draw("before_calls", round_, index == 0):
+            has_new_tools = index == 0 or round_.offered != self.rounds[index - 1].offered
+            if before := draw("before_calls", round_, index == 0, has_new_tools):
                 yield before
             for position, step in enumerate(round_.steps):
                 yield draw("call", self, round_, step, self.marked == (index, position))

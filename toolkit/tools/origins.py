@@ -132,6 +132,10 @@ def figure_origin(number: Number, sources: Sources) -> Part:
     return replace(part, invented="operand") if part.kind == "model" else part
 
 
+def is_sql(text: str) -> bool:
+    return bool(_SQL.match(text))
+
+
 def _own_texts(schema: Any) -> Iterator[str]:
     """The defaults, choices and descriptions in a schema."""
     children = (
@@ -157,7 +161,8 @@ def _last_word(name: str) -> str:
     return re.split(r"[-_ ]|(?<=[a-z])(?=[A-Z])", name)[-1].lower().removesuffix("s")
 
 
-def _identifier(name: str, text: str) -> Identifier | None:
+def identifier_kind(name: str, text: str) -> Identifier | None:
+    """What a value is, by its shape or by its parameter's name."""
     by_shape = (kind for kind, shape in _SHAPES.items() if re.fullmatch(shape, text, re.IGNORECASE))
     by_name = (kind for kind, names in _NAMES.items() if re.fullmatch(names, _last_word(name)))
     return next(by_shape, None) or next(by_name, None) if re.search(r"\w", text) else None
@@ -203,13 +208,13 @@ class _Search:
     def _in_text(self, name: str, text: str) -> list[Part]:
         if "@" in text and not _RECIPIENT.sub("", text).strip(",;，；、 "):
             return [self._copy(address, "address") for address in re.findall(_EMAIL, text, re.IGNORECASE)]
-        if identifier := _identifier(name, text):
+        if identifier := identifier_kind(name, text):
             return [self._copy(text, identifier)]
         is_number = [number.written for number in numbers_in(text)] == [text.lstrip("-")]
         whole = Part(text) if is_number else self._copy(text)
         if whole.kind not in ("model", "tool") or _DATE.fullmatch(text):
             return [whole]
-        if _SQL.match(text):
+        if is_sql(text):
             return [part for match in _SQL_LITERAL.finditer(text) for part in self._sql_literal(match)]
         if numbers_in(text) and (_ARITHMETIC.fullmatch(text) or _FORMULA_NAME.fullmatch(_last_word(name))):
             is_setting = not self.is_required or bool(_SETTING_NAME.fullmatch(_last_word(name)))
@@ -236,14 +241,15 @@ class _Search:
         text = (match["text"] or match["number"] or "").replace("''", "'")
         if not re.search(r"\w", text) or re.search(r"'%[a-z](?![a-z])", match[0], re.IGNORECASE):
             return []  # Nothing, or a date's format.
-        if identifier := _identifier(match["column"] or "", text):
+        if identifier := identifier_kind(match["column"] or "", text):
             return [self._copy(text, identifier)]
         part = self.number(numbers_in(text)[0]) if match["number"] else self._copy(text)
-        is_derived = _DATE.fullmatch(text) or (text.isdecimal() and float(text) <= _MAX_SQL_SETTING)
+        is_setting = (match["number"] or text.isdecimal()) and float(text) <= _MAX_SQL_SETTING
+        is_derived = is_setting or _DATE.fullmatch(text) or self.passages[0][1].rewords(text)
         return [part if part.kind != "model" or is_derived else replace(part, invented="operand")]
 
     def _in_prose(self, text: str) -> list[Part]:
         """The model's own words, in which only what was carried over from a result is marked."""
-        parts = [self._copy(each, _identifier("", each)) for each in _IN_PROSE.findall(text)]
+        parts = [self._copy(each, identifier_kind("", each)) for each in _IN_PROSE.findall(text)]
         parts += map(self.number, numbers_in(_IN_PROSE.sub(" ", text)))
         return [part for part in parts if part.kind == "result" and len(part.text) > 1]

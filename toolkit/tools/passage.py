@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from toolkit.tools.numbers import Numbers
 from toolkit.tools.tool import to_json
+from toolkit.tools.words import is_chinese, words
 
 Identifier = Literal["id", "address", "path"]
 
@@ -61,6 +62,11 @@ class Passage:
             before = ""
         after = rf"(?!{joiner}{_LETTER})" if identifier or re.match(_LETTER, value[-1]) else ""
         return bool(re.search(before + re.escape(value) + after, text))
+
+    def rewords(self, value: str) -> bool:
+        """Whether a value may be its words in another form: a singular, or a translation from Chinese."""
+        is_translation = is_chinese(self._text) and not is_chinese(value) and not re.search(r"\d", value)
+        return is_translation or set() < set(words(value)) <= set(words(self._text))
 
 
 def _folded(text: str) -> str:

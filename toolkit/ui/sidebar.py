@@ -117,8 +117,6 @@ def _system_prompt(workspace: Workspace) -> None:
     with st.expander(label + badge, icon=":material/assignment:", key="system-prompt-box"):
         options = session.bound("system-prompt", workspace.system_prompt, save)
         st.text_area(label, height="content", label_visibility="collapsed", **options)
-        if workspace.models.open().protocol == "guided":
-            st.caption(t("sidebar.system_prompt_guided"))
         st.button(
             t("sidebar.reset"),
             key="system-prompt-reset",
