@@ -113,6 +113,7 @@ def test_a_task_is_judged_as_soon_as_its_outcome_is_known(fields, replies, outco
 def test_invalid_calls_extra_calls_and_rounds_are_counted():
     metrics = play(FIND, WIPE, call("read"), READ, expected="find > read")[1].metrics
     assert (metrics.invalid_calls, metrics.extra_calls, metrics.rounds) == (1, 1, 4)
+    assert play(FIND, WIPE, "Done.", expected="find > read")[1].metrics.extra_calls == 1
 
 
 def test_a_task_may_take_more_rounds_than_the_chat_allows():

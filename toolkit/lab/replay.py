@@ -38,4 +38,5 @@ def is_outdated(turn: Turn, today: Setup) -> bool:
     if not turn.finished or first_route(turn) is None:
         return False
     then = turn.rounds[0].offered
-    return (then.toolset_version, then.system_prompt) != (today.tools.version, today.system_prompt)
+    now = today.offer(today.tools.only([definition["name"] for definition in then.definitions]))
+    return (then.toolset_version, then.system_prompt) != (now.toolset_version, now.system_prompt)

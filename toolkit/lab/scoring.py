@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from toolkit.agent.turn import Turn
 from toolkit.lab.arguments import can_pair, unmet
@@ -59,7 +59,8 @@ def score(case: Case, turn: Turn, tools: Toolset) -> Result | None:
     is_first_enough = not case.is_task and (case.most_calls <= 1 or any(len(each) == 1 for each in met))
     counted = calls[:1] if is_first_enough else calls
     choices = [Choice(option, option) for option in met] + ([miss.choice] if miss and miss.choice else [])
-    invalid = sum(bool(call.refusal) for call in calls)
+    valid = Counter(call.name for call in calls if not call.refusal)
+    extra = valid - Counter(case.names if miss else chain(*met))
     return Result(
         case,
         _outcome(miss, turn, tools) if miss else "correct",
@@ -70,8 +71,8 @@ def score(case: Case, turn: Turn, tools: Toolset) -> Result | None:
         choices=tuple(choices),
         mistake=miss.mistake if miss else None,
         metrics=Metrics(
-            invalid_calls=invalid,
-            extra_calls=0 if miss or case.is_choice else max(0, len(calls) - invalid - sum(map(len, met))),
+            invalid_calls=len(calls) - valid.total(),
+            extra_calls=0 if case.is_choice else extra.total(),
             converted_calls=sum(call.is_converted for call in calls),
         ),
     )
