@@ -8,6 +8,7 @@ from tests.scripted import Scripted, call, error
 from toolkit.i18n import InputError
 from toolkit.lab.cases import Case
 from toolkit.models.choice import ModelChoice
+from toolkit.tools.environment import home
 from toolkit.workspace.classroom.door import MAX_GUESSES, TurnedAway
 from toolkit.workspace.classroom.queue import FairQueue
 from toolkit.workspace.host import Host
@@ -99,6 +100,23 @@ def test_students_get_only_the_tools_that_are_shared(host):
     student = join(host)
     host.classroom.store.set_rule("shared_tools", ["shown", "read_file"])
     assert student.toolbox.originals().names[7:] == ["shown"]
+
+
+def test_a_shared_tools_namesake_from_another_source_is_not_shared(host):
+    toolbox, student = host.owner.toolbox, join(host)
+    label = toolbox.add_definitions("a.json", b'[{"name": "shown"}]')
+    host.classroom.store.set_rule("shared_tools", [toolbox.originals()["shown"].id])
+    assert "shown" in student.toolbox.originals()
+    toolbox.added.remove(label)
+    toolbox.add_definitions("b.json", b'[{"name": "shown", "description": "Private."}]')
+    assert "shown" not in student.toolbox.originals()
+
+
+def test_a_run_by_hand_leaves_nothing_of_an_upload_in_the_log(host):
+    host.owner.toolbox.upload("diary.txt", b"Dear diary")
+    assert "Dear diary" in host.owner.run_by_hand(fake_call("read_file", name="diary.txt")).text
+    logged = (home() / "calls.jsonl").read_text()
+    assert "read_file" in logged and "Dear diary" not in logged
 
 
 def test_a_student_stops_at_their_limit_and_others_go_on(host, server):

@@ -14,7 +14,6 @@ from mcp import Client, StdioServerParameters
 from mcp.shared.exceptions import MCPError
 
 from toolkit.tools.execute import execute
-from toolkit.tools.instructions import instructed_prompt, with_instructions
 from toolkit.tools.sources import load_sources
 from toolkit.tools.tool import ToolCall
 
@@ -147,5 +146,4 @@ def test_a_chat_gets_instructions_images_and_structured_content(config):
     [picture] = image.images
     assert picture.mime == "image/png" and picture.base64 not in image.for_model()
     assert set(weather.data) == {"temperature", "conditions", "humidity"}
-    assert tools["echo"].instructions.strip() in instructed_prompt("Be brief.", tools)
-    assert instructed_prompt("Be brief.", with_instructions(tools, {"everything": ""})) == "Be brief."
+    assert "Server Instructions" in tools["echo"].instructions

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import time
 import webbrowser
 from contextlib import closing
@@ -13,10 +14,15 @@ from mcp.server.lowlevel import Server
 from starlette.responses import Response
 
 from tests.mcp_http import Authority, serving
+from tests.scripted import Scripted
+from toolkit import Agent
 from toolkit.i18n import InputError
+from toolkit.store.database import OWNER, Database
+from toolkit.store.edits import EditStore, instructions_as_tools
 from toolkit.tools.execute import execute
-from toolkit.tools.sources import load_sources, mcp_url_source
+from toolkit.tools.sources import combine, load_sources, mcp_url_source
 from toolkit.tools.tool import ToolCall
+from toolkit.tools.toolset import Edit
 
 
 def visit(url):
@@ -59,6 +65,39 @@ def test_a_bare_401_asks_for_the_header(headers):
     with serving(lambda _: Response(status_code=401)) as url, closing(mcp_url_source(url, headers)) as source:
         source.wait()
         assert "Authorization: Bearer KEY" in source.problem
+
+
+def test_each_servers_instructions_reach_the_model_as_edited(write):
+    def app(instructions):
+        server = MCPServer("notes", instructions=instructions)
+        server.tool(name="hello")(lambda: "Hello")
+        return lambda _: server.streamable_http_app()
+
+    def system_prompt(tools):
+        with Scripted() as model:
+            Agent(tools, model="test", base_url=model.url, system_prompt="Be brief.").ask("Hi")
+        return model.requests[0]["messages"][0]["content"]
+
+    with (
+        serving(app("Greet first.")) as one,
+        serving(app("Greet last.")) as two,
+        closing(Database()) as database,
+    ):
+        configs = [json.dumps({"mcpServers": {"notes": {"url": f"{url}/mcp"}}}) for url in (one, two)]
+        sources = load_sources([write(f"{number}.json", text) for number, text in enumerate(configs)])
+        tools, edits = combine(sources), EditStore(database, OWNER)
+        for source in sources:
+            source.close()
+        assert re.fullmatch(
+            r"Be brief\..*notes.*Greet first\..*notes.*Greet last\.", system_prompt(tools), re.S
+        )
+        first, last = instructions_as_tools(tools)
+        edits.change(first, Edit("Greet twice."))
+        assert re.findall(r"Greet \w+", system_prompt(edits.applied(tools, []))) == [
+            "Greet twice",
+            "Greet last",
+        ]
+        assert system_prompt(edits.applied(tools, [first.id, last.id])) == "Be brief."
 
 
 def test_a_plain_sse_address_and_a_server_with_resources_only(write):

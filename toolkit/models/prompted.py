@@ -9,7 +9,7 @@ from dataclasses import replace
 from toolkit.i18n import t
 from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.endpoint.model import EndpointModel
-from toolkit.models.events import CallBegun, ModelEvent, Reply, Retried, TextDelta, Usage
+from toolkit.models.events import CallBegun, ModelEvent, Notice, Progress, Reply, Retried, TextDelta, Usage
 from toolkit.models.json_text import argument_objects, find_objects, value_at
 from toolkit.tools.conversion import converted
 from toolkit.tools.execute import refusal
@@ -54,6 +54,9 @@ class PromptedModel(Model):
     @property
     def window(self) -> int:  # type: ignore[override]
         return self._plain.window - estimate_tokens(_INSTRUCTIONS)
+
+    def prepare(self, stop: Stop) -> Iterator[Progress | Notice]:
+        return self._plain.prepare(stop)
 
     def reply(self, request: Request, stop: Stop) -> Iterator[ModelEvent]:
         return self._events(request, stop, first_name_only=False)

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from toolkit.i18n import InputError, t
 from toolkit.store.database import OWNER, Database
 from toolkit.store.settings import SettingsStore
-from toolkit.tools.instructions import with_instructions
+from toolkit.tools.instructions import server_id, with_instructions
+from toolkit.tools.sources.merge import with_distinct_names
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Edit, Toolset
 
@@ -56,7 +57,7 @@ class EditStore:
         """The tools with their edits, and with their servers' instructions as edited or switched off."""
         servers = instructions_as_tools(tools)
         edited = servers.edited(self.in_force(servers))
-        texts = {each.source: "" if each.id in switched_off else each.description for each in edited}
+        texts = {each.id: "" if each.id in switched_off else each.description for each in edited}
         return with_instructions(tools.edited(self.in_force(tools)), texts)
 
     def held(self, tool: Tool) -> Edit:
@@ -149,11 +150,11 @@ class EditStore:
 
 def instructions_as_tools(tools: Toolset) -> Toolset:
     """Each server's instructions as the description of a stand-in, to be edited and switched as a tool is."""
-    servers = {tool.source: tool for tool in tools if tool.instructions.strip()}
-    return Toolset(
-        Tool(label, tool.instructions, source=label, id=f"{tool.id.partition('#')[0]}#")
-        for label, tool in servers.items()
+    servers = {server_id(tool): tool for tool in tools if tool.instructions.strip()}
+    stand_ins = (
+        Tool(tool.source, tool.instructions, source=tool.source, id=id) for id, tool in servers.items()
     )
+    return Toolset(with_distinct_names(stand_ins))
 
 
 def with_saved_edits(tools: Toolset) -> Toolset:

@@ -109,10 +109,13 @@ async def _mask(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> Han
 
 
 def _instructions(tools: Toolset, links: Sequence[Link]) -> str | None:
-    texts = {link.server.label: link.instructions for link in links if link.instructions}
+    texts = {link: link.instructions for link in links}
     # The tools carry the user's edits.
-    texts |= {tool.source: tool.instructions for tool in tools if tool.source in texts}
-    return "\n\n".join(texts.values() if len(links) == 1 else headed(texts)) or None
+    texts |= {
+        tool.function.link: tool.instructions for tool in tools if isinstance(tool.function, RemoteTool)
+    }
+    labelled = [(link.server.label, text) for link, text in texts.items()]
+    return "\n\n".join(texts.values() if len(links) == 1 else headed(labelled)) or None
 
 
 def _listed(tool: Tool) -> types.Tool:

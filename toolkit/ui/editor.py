@@ -52,7 +52,7 @@ def description_editor(workspace: Workspace, name: str, key: str = "editor") -> 
 def instructions_editor(toolbox: Toolbox, server: Tool) -> None:
     """`server` is one of `instructions_as_tools`."""
     key, is_on = f"instructions:{server.id}", toolbox.is_on(server)
-    label = t("toolspage.instructions", server=plain(server.name))
+    label = t("toolspage.instructions", server=plain(server.source))
     with st.expander(label, icon=":material/assignment:", key=f"{key}:box"):
         switch = partial(toolbox.switch_tools, [server])
         st.toggle(t("toolspage.send_instructions"), **session.bound(f"{key}:on", is_on, switch))

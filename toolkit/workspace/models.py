@@ -81,10 +81,6 @@ class Models:
         """No download stands between the user and an answer."""
         return self.engine is None or self.engine.is_downloaded
 
-    @property
-    def secrets(self) -> list[str]:
-        return list(self._keys.values())
-
     def choose(self, choice: ModelChoice) -> None:
         fields = asdict(choice)
         self._settings.change(model=fields, **({"endpoint": fields} if choice.kind == "endpoint" else {}))

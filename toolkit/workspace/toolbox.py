@@ -50,13 +50,13 @@ class Toolbox:
 
     def enabled(self) -> Toolset:
         tools = self.edited()
-        return tools.without(_among(tools, self._settings.current.switched_off))
+        return tools.without(names_of(tools, self._settings.current.switched_off))
 
     def switched_off(self) -> set[str]:
-        return set(_among(self.originals(), self._settings.current.switched_off))
+        return set(names_of(self.originals(), self._settings.current.switched_off))
 
     def is_on(self, tool: Tool) -> bool:
-        return not _among([tool], self._settings.current.switched_off)
+        return not names_of([tool], self._settings.current.switched_off)
 
     def badges(self) -> dict[str, str]:
         """The key of the text to show beside each tool that has an edit."""
@@ -78,7 +78,7 @@ class Toolbox:
 
     def named_groups(self, tools: Toolset) -> dict[str, list[str]]:
         """Each of the user's groups, with those of its members that are loaded."""
-        return {name: _among(tools, members) for name, members in self._settings.current.groups.items()}
+        return {name: names_of(tools, members) for name, members in self._settings.current.groups.items()}
 
     def groups(self, tools: Toolset) -> dict[str, list[str]]:
         """The user's groups that have a tool to switch, and one for each source when there are several."""
@@ -146,7 +146,8 @@ class Toolbox:
             raise InputError(t("classroom.teacher_only"))
 
 
-def _among(tools: Iterable[Tool], saved: Collection[str]) -> list[str]:
+def names_of(tools: Iterable[Tool], saved: Collection[str]) -> list[str]:
+    """The names of the tools whose ids were saved. Version 1 saved bare names."""
     ids = set(saved)
     return [tool.name for tool in tools if tool.id in ids or tool.name in ids]
 

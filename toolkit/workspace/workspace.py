@@ -100,7 +100,8 @@ class Workspace:
     def run_by_hand(self, call: ToolCall) -> ToolResult:
         """The user's click is the approval."""
         result = execute(call, self.toolbox.edited())
-        self._log.write(call, result)
+        # The result may quote an upload, and there is no chat whose deletion would take it out of the log.
+        self._log.write(call, replace(result, data=None, error=result.cause))
         return result
 
     def import_chat(self, file_name: str, data: bytes) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Generator, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import lru_cache
 
 from toolkit.i18n import t
@@ -48,6 +48,12 @@ class EndpointModel(Model):
         self.quirks = frozenset({Quirk.RESPONSES} if api == "responses" else ())
         self._maker = f"endpoint:{fingerprint([endpoint.base_url, name])}"
         self._successes = 0
+
+    def prepare(self, stop: Stop) -> Iterator[Progress | Notice]:
+        """Importing the SDK takes a second, which is not the model's time."""
+        with suppress(Exception):  # The first request will report it.
+            _ = self.endpoint.client
+        return iter(())
 
     def reply(self, request: Request, stop: Stop) -> Generator[ModelEvent, None, None]:
         if len(request.tools) > self.max_tools:

@@ -15,6 +15,7 @@ from toolkit.ui.classroom.challenge import student_name
 from toolkit.workspace.classroom.room import Classroom
 from toolkit.workspace.classroom.student import shareable
 from toolkit.workspace.host import current_host
+from toolkit.workspace.toolbox import names_of
 
 
 def invitation(room: Classroom) -> None:
@@ -34,15 +35,17 @@ def rules(room: Classroom) -> None:
         return session.bound(f"rule:{name}", value, partial(room.store.set_rule, name))
 
     own = shareable(room.teacher.toolbox)
+    names = {tool.id: tool.name for tool in own}
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         st.number_input(
             t("classroom.request_limit"), 0, step=50, width=260, **rule("request_limit", room.request_limit)
         )
         st.multiselect(
             t("classroom.shared_tools"),
-            own.names,
+            list(names),
+            format_func=names.__getitem__,
             placeholder="",
-            **rule("shared_tools", own.only(room.shared_tools).names),
+            **rule("shared_tools", [own[name].id for name in names_of(own, room.shared_tools)]),
         )
         st.toggle(t("classroom.open"), **rule("open", room.store.rule("open", True)))
     st.caption(t("classroom.sharing_note"))

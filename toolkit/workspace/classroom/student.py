@@ -11,7 +11,7 @@ from toolkit.tools.sources import Source
 from toolkit.tools.sources.source import Contents
 from toolkit.tools.toolset import Toolset
 from toolkit.workspace.models import Models
-from toolkit.workspace.toolbox import Toolbox
+from toolkit.workspace.toolbox import Toolbox, names_of
 
 _WORD_MATCH = ModelChoice("word-match")
 
@@ -36,10 +36,6 @@ class StudentModels(Models):
     def on_offer(self) -> list[ModelChoice]:
         return list(dict.fromkeys([self._teacher.choice, _WORD_MATCH]))
 
-    @property
-    def secrets(self) -> list[str]:
-        return self._teacher.secrets
-
     def choose(self, choice: ModelChoice) -> None:
         if choice not in self.on_offer:
             raise InputError(t("classroom.teacher_only"))
@@ -58,14 +54,15 @@ class StudentModels(Models):
 class SharedTools(Source):
     """The teacher's own tools that the class may use."""
 
-    def __init__(self, teacher: Toolbox, names: Callable[[], Collection[str]]) -> None:
+    def __init__(self, teacher: Toolbox, ids: Callable[[], Collection[str]]) -> None:
         super().__init__("class", "python")
         self._teacher = teacher
-        self._names = names
+        self._ids = ids
 
     def contents(self) -> Contents:
-        names = self._names()
-        shared = shareable(self._teacher).only(names) if names else Toolset()
+        ids = self._ids()
+        tools = shareable(self._teacher) if ids else Toolset()
+        shared = tools.only(names_of(tools, ids))
         return Contents(Toolset(replace(tool, source=self.label) for tool in shared))
 
 
