@@ -49,6 +49,12 @@ def test_a_chain_has_a_line_from_the_result_to_the_call_that_used_it():
     assert re.findall(r'class="link"[^>]*><span[^>]*>(.*?)<', page) == ["47508"]
 
 
+def test_an_id_or_a_date_is_one_figure():
+    find = Tool("find", "Find.", function=lambda: "O-8125 on 2027-01-04", read_only=True)
+    turn = Agent([find], model=FakeModel(call("find"), "O-8125 comes 2027-01-04.")).ask("When?")
+    assert figures(turn) == [("O-8125", "result", False), ("2027-01-04", "result", False)]
+
+
 def test_a_follow_up_takes_its_operand_from_an_earlier_turn():
     agent = Agent(model=FakeModel(*sums("1284*37"), "Done.", *sums("47508/4"), "Done."))
     agent.ask("1284 * 37?")

@@ -23,6 +23,7 @@ Place = tuple[int, int | None]
 Piece = tuple[str, Part | None]
 
 _MAX_PARTS_MARKED = 50
+_ID_LETTERS = re.compile(r"(?<![A-Za-z])[A-Z]+-?\Z")
 
 
 @cache
@@ -126,7 +127,7 @@ class TraceView:
         return [Link(source, target, ", ".join(values)) for (source, target), values in used.items()]
 
     def figures(self) -> dict[int, Part]:
-        """The answer's figures, by where they start. A date or a time is one figure."""
+        """The answer's figures, by where they start. A date, a time or an id is one figure."""
         joined: list[tuple[int, Part]] = []
         for start, part in self.origins.figures.items():
             before, last = joined[-1] if joined else (0, Part(""))
@@ -134,6 +135,8 @@ class TraceView:
             if joined and between in ("-", ":", "/") and last.invented == part.invented:
                 start, text = joined.pop()[0], last.text + between + part.text
                 part = replace(last if last.call_id else part, text=text)
+            elif letters := _ID_LETTERS.search(between[-8:]):
+                start, part = start - len(letters[0]), replace(part, text=letters[0] + part.text)
             joined.append((start, part))
         return dict(joined)
 
