@@ -40,7 +40,7 @@ class Round:
 
     def decide(self) -> None:
         turn = self.conversation.current
-        name = chosen_tool(self.scores) or self._given_wrong_id()
+        name = chosen_tool(self.scores) or self._refused_id()[0]
         self.plan, self.goal = list(turn.plan), turn.goal
         if name and not turn.rounds:
             self.plan, self.goal = plan_from(self.client, self.log, name), name
@@ -52,7 +52,7 @@ class Round:
             if missing := self._missing(name, calls):
                 self._waiting.insert(0, name)
                 self.log.add_missing(name, missing)
-                self.scores = score(self.client, self.log, SOURCE, tried)
+                self.scores = score(self.client, self.log, SOURCE, tried | turn.succeeded)
                 name = chosen_tool(self.scores)
             elif self._waiting:
                 return self._look_up(calls[:1])
@@ -62,14 +62,14 @@ class Round:
                 name = next((planned for planned in turn.pending if planned not in tried), None)
         return None
 
-    def _given_wrong_id(self) -> str | None:
-        """The tool that has just refused an id taken from a result. The fault is then the model's own."""
-        for step in self.conversation.current.steps[-1:]:
-            if not step.success and step.name in self.tools.without(self.conversation.current.denied):
-                origins = self._origins(ToolCall(step.name, step.arguments))
-                if any(_is_id(key) and origin.kind == "result" for key, origin in origins.items()):
-                    return step.name
-        return None
+    def _refused_id(self) -> tuple[str | None, list[str]]:
+        """The tool that has just failed on an id, which may be of the wrong kind, and its ids' parameters."""
+        turn = self.conversation.current
+        for step in turn.steps[-1:]:
+            ids = [key for key in step.arguments if words(key)[-1:] == ["id"]]
+            if ids and not step.success and step.name in self.tools.without(turn.denied):
+                return step.name, ids
+        return None, []
 
     def _may_propose(self, name: str) -> bool:
         """An action that is not the goal needs a second look. None is taken only to find a value."""
@@ -89,8 +89,8 @@ class Round:
         """The parameters with a made-up id, address or path; or with an id that the tool has just refused."""
         if calls:
             return [key for key, origin in self._origins(calls[0]).items() if origin.invented_identifiers]
-        failed = [step for step in self.conversation.current.steps[-1:] if not step.success]
-        return [key for step in failed if step.name == name for key in step.arguments if _is_id(key)]
+        refuser, ids = self._refused_id()
+        return ids if name == refuser else []
 
     def _look_up(self, calls: list[ToolCall]) -> None:
         """Take a call that may give a missing value. With a made-up name it would find a wrong one."""
@@ -120,7 +120,3 @@ class Round:
 
     def _origins(self, call: ToolCall) -> dict[str, Origin]:
         return argument_origins(self.tools[call.name].definition, call.arguments, self.conversation.sources)
-
-
-def _is_id(parameter: str) -> bool:
-    return words(parameter)[-1:] == ["id"]

@@ -59,6 +59,10 @@ class Exchange:
         return [step for n, steps in enumerate(self.rounds) for step in steps if step.success or n >= last]
 
     @property
+    def succeeded(self) -> set[str]:
+        return {step.name for step in self.steps if step.success}
+
+    @property
     def denied(self) -> set[str]:
         """The tools whose calls the user turned down."""
         return {step.name for step in self.steps if step.text == t("agent.denied")}
@@ -68,7 +72,7 @@ class Exchange:
         """The tools that the plan has after the last step."""
         names = self.plan[::2]
         reached = max((names.index(step.name) for step in self.steps[-1:] if step.name in names), default=-1)
-        called = {step.name for step in self.steps if step.success} | self.denied
+        called = self.succeeded | self.denied
         return [name for name in names[reached + 1 :] if name not in called]
 
     def has_made(self, call: ToolCall) -> bool:
@@ -124,7 +128,10 @@ def readable(value: Any) -> str:
     if isinstance(value, dict):
         return ", ".join(_member(key, item) for key, item in value.items())
     if isinstance(value, list) and len(value) > 1 and any(isinstance(item, dict | list) for item in value):
-        return "".join(f"\n{n}. {readable(item)}" for n, item in enumerate(value, 1)) + "\n"
+        return (
+            "".join(f"\n{n}. {readable(item)}" for n, item in enumerate(value, 1))
+            + f"\n({len(value)} in all)\n"
+        )
     if isinstance(value, list) and value:
         return ", ".join(map(readable, value))
     return value if isinstance(value, str) else to_json(value)

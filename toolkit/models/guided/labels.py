@@ -5,6 +5,7 @@ description bears it out, and otherwise a name that it has itself given to the d
 """
 
 from collections import Counter
+from collections.abc import Iterator
 
 from toolkit.models.guided.client import Client, inert
 from toolkit.models.guided.memory import LABEL_SLOT
@@ -23,12 +24,13 @@ _EXAMPLES = (
     "Description: Never use this for moods.\nName: forbidden\nKind: reads\n\n"
 )
 _NAME = 'root ::= " " [a-z]{2,15} ("_" [a-z]{1,15}){0,3} "\\n"'
+_TOOLS_TO_A_PREFIX = 3
 _CHARACTERS_READ = 160
 
 
 def labels_of(client: Client, tools: Toolset) -> dict[str, str]:
     """Each tool's label, by its name. Tools that would share a label keep their names."""
-    labels = {tool.name: tool.name if _is_borne_out(tool) else _given_name(client, tool) for tool in tools}
+    labels = dict(zip(tools.names, drafted(client, tools), strict=True))
     while True:
         uses = Counter([NONE, DONE, ASK, *labels.values()])
         clashing = [
@@ -43,9 +45,15 @@ def lead(client: Client) -> str:
     return client.render([{"role": "user", "content": _INSTRUCTION}]) + _EXAMPLES
 
 
-def _is_borne_out(tool: Tool) -> bool:
-    own, described = set(words(tool.name)), set(words(tool.description))
-    return not tool.description.strip() or 2 * len(own & described) > len(own)
+def drafted(client: Client, tools: Toolset) -> Iterator[str]:
+    """Each tool's label, before any clash is settled."""
+    starts = Counter(word for tool in tools for word in words(tool.name)[:1])
+    # A start that many names share, such as git, names the server and not the job.
+    prefixes = {word for word, count in starts.items() if count >= _TOOLS_TO_A_PREFIX}
+    for tool in tools:
+        own = set(words(tool.name)) - prefixes
+        is_borne_out = 2 * len(own & set(words(tool.description))) > len(own)
+        yield tool.name if is_borne_out or not tool.description.strip() else _given_name(client, tool)
 
 
 def _given_name(client: Client, tool: Tool) -> str:

@@ -37,8 +37,9 @@ Result:
 1. port: Cork, days: 2
 2. port: Brest, days: 5
 3. port: Cork, days: 1
+(3 in all)
 Next: done
-Sentence for the user: The Petrel sailed to Cork (2 days), Brest (5 days) and Cork again (1 day).
+Sentence for the user: The Petrel made 3 voyages: Cork (2 days), Brest (5 days) and Cork (1 day).
 
 Request: And V17?
 Plan: get_voyages
@@ -53,7 +54,7 @@ Result: boat_id: V8, length_m: 12
 Next: find_boat name: 白鹭
 Result: boat_id: V5, length_m: 7.5
 Next: done
-Sentence in Chinese: 海燕号长 12 米，白鹭号长 7.5 米。
+用中文告诉用户：海燕号长 12 米，白鹭号长 7.5 米。
 
 Request: What does it cost to rent a boat?
 Plan: none
@@ -111,7 +112,7 @@ def answer_cue(question: str) -> str:
     """After a result with English keys, the model would go on in English."""
     if question.isascii():
         return "Sentence for the user:"
-    return "Sentence in Chinese:" if is_chinese(question) else "Sentence in the request's language:"
+    return "用中文告诉用户：" if is_chinese(question) else "Sentence in the request's language:"
 
 
 class Log:

@@ -22,8 +22,7 @@ _QUIET_SECONDS = 0.3
 def read_ahead(client: Client, tools: Toolset, conversation: Conversation) -> Iterator[None]:
     """The work in short pieces, most useful first. The conversation's question is `GAP`."""
     yield from _keep(client, LABEL_SLOT, labels.lead(client))
-    for tool in tools:
-        labels.labels_of(client, Toolset([tool]))
+    for _ in labels.drafted(client, tools):
         yield
     log = Log(client, tools, conversation)
     yield from _keep(client, LOG_SLOT, log.lead)
