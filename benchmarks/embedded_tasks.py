@@ -69,6 +69,8 @@ def _has(pattern: str, text: object) -> bool:
 
 
 def _filled(pattern: str) -> str:
+    if pattern[0].isdigit():  # A figure does not count as part of another, or of an id.
+        return rf"(?<![\dA-Z.])({pattern})(?![1-9])"
     if zone := re.fullmatch(r"\{HH:(.+)\}", pattern):
         hour = datetime.now(ZoneInfo(zone[1])).hour
         return rf"(?<![\d:])0?({hour}|{hour % 12 or 12}) ?[:点时]"

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
-from toolkit.models.guided.client import GAP, Client, is_looping
+from toolkit.models.guided.client import GAP, Client, inert, is_looping
 from toolkit.models.guided.conversation import Conversation, Exchange, clip
 from toolkit.models.guided.judging import changes_things
 from toolkit.models.guided.labels import ASK, DONE
@@ -14,6 +14,7 @@ from toolkit.tools.toolset import Toolset
 
 _MAX_TOKENS = 700
 _RECEIPT_CHARACTERS = 500
+_STYLE_CHARACTERS = 300
 
 
 def chat_lead(client: Client, conversation: Conversation) -> str:
@@ -36,11 +37,16 @@ def chat(client: Client, conversation: Conversation) -> Iterator[str]:
     return _write(client, CHAT_SLOT, chat_prompt(client, conversation))
 
 
-def from_log(client: Client, log: Log, question: str, *, asks: bool) -> Iterator[str]:
+def from_log(client: Client, log: Log, conversation: Conversation, *, asks: bool) -> Iterator[str]:
     """An answer from the results, or a question. The model has just read the log, so it writes on there."""
-    prompt = (
-        f"{log.text}{SOURCE if log.lacks_value else NEXT} {ASK if asks else DONE}\n{answer_cue(question)}"
-    )
+    if not asks:
+        choice = f"{NEXT} {DONE}"
+    else:
+        choice = f"{log.missing}{SOURCE} {ASK}" if log.missing else f"{NEXT} {ASK}"
+    # The examples outweigh a system prompt at the top of the log, so the user's own is said again.
+    own = conversation.system.partition("\n\n")[0].removeprefix(t("agent.system_prompt")).strip()
+    style = inert(f"The sentence must follow this: {clip(own, _STYLE_CHARACTERS)}\n") if own else ""
+    prompt = f"{log.text}{choice}\n{style}{answer_cue(conversation.current.question)}"
     return _write(client, LOG_SLOT, prompt, stop=["\nRequest:", f"\n{NEXT}", "\n---"])
 
 

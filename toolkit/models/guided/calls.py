@@ -36,11 +36,17 @@ class Round:
 
     @property
     def asks(self) -> bool:
-        return bool(self._waiting) or self.scores.ask > self.scores.no_tool
+        if not self._waiting:
+            return self.scores.ask > self.scores.no_tool
+        # With results in hand, a further look that lacks a value is given up. An action is not.
+        wanted = self.tools[self._waiting[-1]]
+        return not self.conversation.current.succeeded or changes_things(self.client, wanted)
 
     def decide(self) -> None:
         turn = self.conversation.current
         name = chosen_tool(self.scores) or self._refused_id()[0]
+        if name is None and turn.goal in turn.pending:  # It went to look a value up, and forgot what for.
+            name = turn.goal
         self.plan, self.goal = list(turn.plan), turn.goal
         if name and not turn.rounds:
             self.plan, self.goal = plan_from(self.client, self.log, name), name

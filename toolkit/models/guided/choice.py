@@ -20,7 +20,9 @@ def score(client: Client, log: Log, cue: str, barred: Collection[str] = ()) -> R
     open_labels = [label for name, label in log.labels.items() if name not in barred and label != FORBIDDEN]
     no_tool = DONE if cue == NEXT else NONE
     # To start a name that is not in the list is to want a tool that is not there.
-    odds = probabilities(client, log.text, cue, [*open_labels, no_tool, ASK], None if barred else no_tool)
+    odds = probabilities(
+        client, log.text + log.missing, cue, [*open_labels, no_tool, ASK], None if barred else no_tool
+    )
     return Routed(
         {name: odds.get(label, 0) for name, label in log.labels.items()}, odds[no_tool], ask=odds[ASK]
     )
@@ -53,7 +55,7 @@ def chosen_tool(scores: Routed) -> str | None:
 
 def plan_from(client: Client, log: Log, first: str) -> list[str]:
     """The tools that the model expects to need, with a joining word between each two."""
-    plan, names = [first], {label: name for name, label in log.labels.items()}
+    plan, names = [first], {label: name for name, label in log.labels.items() if label != FORBIDDEN}
     while len(plan) // 2 + 1 < _MOST_PLANNED:
         joints = starts(client, log.text, log.plan_line(plan), [THEN, AND])
         if sum(joints.values()) < _LEAST_SHARE_OF_JOINT:

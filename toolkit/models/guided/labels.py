@@ -37,7 +37,10 @@ def labels_of(client: Client, tools: Toolset) -> dict[str, str]:
             name for name, label in labels.items() if uses[label] > 1 and label not in (name, FORBIDDEN)
         ]
         if not clashing:
-            return {name: inert(label) for name, label in labels.items()}
+            return {
+                name: f"{label}_tool" if label in (NONE, DONE, ASK) else inert(label)
+                for name, label in labels.items()
+            }
         labels |= {name: name for name in clashing}
 
 

@@ -118,7 +118,8 @@ def answer_cue(question: str) -> str:
 class Log:
     def __init__(self, client: Client, tools: Toolset, conversation: Conversation) -> None:
         self.labels = labels_of(client, tools)
-        self.lacks_value = False
+        # Lines on the values that chosen tools lack. They follow the text while a source is sought.
+        self.missing = ""
         listed = "".join(f"{entry(tool, self.labels[tool.name])}\n" for tool in tools)
         opening = client.render(conversation.instructed([{"role": "user", "content": _INSTRUCTION}]))
         # All that stays the same from one chat to the next.
@@ -137,8 +138,7 @@ class Log:
         self.text += f"{self.plan_line(plan)}\n"
 
     def add_missing(self, name: str, parameters: Sequence[str]) -> None:
-        self.text += inert(f"Missing: {', '.join(parameters)} for {self.labels[name]}\n")
-        self.lacks_value = True
+        self.missing += inert(f"Missing: {', '.join(parameters)} for {self.labels[name]}\n")
 
     def _earlier(self, turn: Exchange) -> str:
         question, answer = (clip(text, _EARLIER_CHARACTERS) for text in (turn.question, turn.answer))

@@ -124,7 +124,7 @@ class GuidedModel(Model):
         if receipt := answer.receipt(client, tools, turn):
             return (yield from _spoken(iter([receipt])))
         if turn.rounds or round_.asks:
-            return (yield from _spoken(answer.from_log(client, log, turn.question, asks=round_.asks)))
+            return (yield from _spoken(answer.from_log(client, log, conversation, asks=round_.asks)))
         return (yield from _spoken(answer.chat(client, conversation)))
 
 

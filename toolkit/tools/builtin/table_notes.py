@@ -35,6 +35,7 @@ def tables_note(uploads: Mapping[str, Upload]) -> str:
     tables = named_tables(uploads) or [NamedTable("sales", "sales.csv", sample_table())]
     lines = [t("builtin.query_data.note", tables=_listed(tables, _NOTE_CHARACTERS))]
     lines += [line for named in tables for line in _values(named)]
+    lines += [hint for named in tables[:_TABLES_WITH_EXAMPLES] for hint in _hints(named)]
     examples = [line for named in tables[:_TABLES_WITH_EXAMPLES] for line in _examples(named)]
     return "\n\n".join(["\n".join(lines)[: 2 * _NOTE_CHARACTERS], *examples])
 
@@ -78,6 +79,14 @@ def _values(named: NamedTable) -> Iterator[str]:
                 column=bare_names(named.table)[column.name],
                 values=", ".join(values) + more,
             )
+
+
+def _hints(named: NamedTable) -> Iterator[str]:
+    """Before an amount with decimals, a lone column of whole numbers is likely to be a quantity."""
+    kinds = [column.kind for column in named.table.columns]
+    if kinds.count("integer") == 1 and "real" in kinds[kinds.index("integer") :] and kinds[0] != "integer":
+        quantity = bare_names(named.table)[named.table.columns[kinds.index("integer")].name]
+        yield t("builtin.query_data.quantity", column=quantity)
 
 
 def _short_values(column: Column) -> list[str]:
