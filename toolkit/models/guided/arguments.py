@@ -99,7 +99,7 @@ def _turn(turn: Exchange, tool: Tool, most_characters: int | None = None) -> str
     for step in turn.steps:
         if step.success:  # On one line, or the model would copy only the first.
             text += f"Use this result of {step.name}: {' '.join(clip(step.text, most_characters).split())}\n"
-    for step in turn.steps:
+    for step in turn.standing_steps:
         if step.name == tool.name:
             text += f"{_CUE} {clip(to_json(step.arguments), most_characters)}\n"
             text += "" if step.success else step.report(most_characters)
