@@ -16,7 +16,7 @@ from typing import Any
 
 from toolkit.agent.setup import Setup
 from toolkit.models.base import ModelError
-from toolkit.models.embedded import embedded_model
+from toolkit.models.guided import embedded_model
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool, ToolCall
 from toolkit.tools.toolset import Toolset

@@ -18,7 +18,7 @@ from benchmarks.embedded_arguments import lines, tools_of
 from benchmarks.embedded_everyday import CHINESE, ENGLISH
 from toolkit.agent.setup import Setup
 from toolkit.i18n import speaking
-from toolkit.models.embedded import embedded_model
+from toolkit.models.guided import embedded_model
 from toolkit.tools.builtin import builtin_tools
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool

@@ -15,7 +15,7 @@ from typing import Any
 import yaml
 
 from toolkit.agent.setup import Setup
-from toolkit.models.embedded import embedded_model
+from toolkit.models.guided import embedded_model
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset

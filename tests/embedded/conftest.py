@@ -1,7 +1,7 @@
 import pytest
 
 from toolkit.models.base import ModelError
-from toolkit.models.embedded import embedded_model
+from toolkit.models.guided import embedded_model
 from toolkit.tools.stop import Stop
 
 SMALLEST = "hf:HuggingFaceTB/SmolLM2-135M-Instruct:Q8_0"

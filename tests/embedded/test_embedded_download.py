@@ -13,9 +13,10 @@ import pytest
 
 from toolkit.i18n import InputError, speaking
 from toolkit.models.base import ModelError
-from toolkit.models.embedded import Engine, embedded_model
+from toolkit.models.embedded import Engine
 from toolkit.models.embedded.download import Unusable, pick_gguf
 from toolkit.models.embedded.source import ORIGINAL, PUBLISHED, Repository, folder_of
+from toolkit.models.guided import embedded_model
 from toolkit.tools.stop import Stop
 
 WEIGHTS = b"GGUF" + bytes(range(256)) * 400

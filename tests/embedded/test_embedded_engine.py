@@ -14,9 +14,9 @@ from pathlib import Path
 import pytest
 
 from toolkit.models.base import ModelError, Request
-from toolkit.models.embedded import Engine, embedded_model
+from toolkit.models.embedded import Engine
 from toolkit.models.events import CallBegun, Exchange, Reply, Retried, Routed, TextDelta
-from toolkit.models.guided import arguments
+from toolkit.models.guided import arguments, embedded_model
 from toolkit.models.guided.conversation import Conversation
 from toolkit.models.guided.labels import labels_of
 from toolkit.models.guided.model import GuidedModel

@@ -8,7 +8,7 @@ from toolkit.i18n import t
 from toolkit.models.events import Routed
 from toolkit.models.guided import calls
 from toolkit.models.guided.answer import receipt
-from toolkit.models.guided.conversation import Conversation, Exchange, Step
+from toolkit.models.guided.conversation import Conversation, StepView, TurnView
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
 
@@ -21,7 +21,7 @@ def taking(name, parameter, read_only):
 TOOLS = Toolset(
     [taking("find", "name", True), taking("log", "boat_id", True), taking("sell", "boat_id", False)]
 )
-FOUND = Step("find", {"name": "Petrel"}, True, "boat_id: V310")
+FOUND = StepView("find", {"name": "Petrel"}, True, "boat_id: V310")
 
 
 def choosing(name):
@@ -39,29 +39,29 @@ def decided(monkeypatch):
         monkeypatch.setattr(calls.arguments, "write", lambda client, tool, conversation: written[tool.name])
         monkeypatch.setattr(calls, "changes_things", lambda client, tool: not tool.read_only)
         monkeypatch.setattr(calls, "is_asked_for", lambda *_: is_asked_for)
-        round_ = calls.Round(None, Mock(), TOOLS, Conversation("", [], turn), first)
-        round_.decide()
-        return round_, [(call.name, *call.arguments.values()) for call in round_.calls]
+        decider = calls.Decider(None, Mock(), TOOLS, Conversation("", [], turn), first)
+        decider.decide()
+        return decider, [(call.name, *call.arguments.values()) for call in decider.calls]
 
     return decide
 
 
 def test_a_made_up_id_is_looked_up_first(decided):
     written = {"sell": [{"boat_id": "V123"}], "find": [{"name": "Petrel"}]}
-    round_, made = decided(Exchange("Sell the Petrel"), ["sell", "find"], written)
-    assert (made, round_.plan, round_.goal) == ([("find", "Petrel")], ["find", "then", "sell"], "sell")
+    decider, made = decided(TurnView("Sell the Petrel"), ["sell", "find"], written)
+    assert (made, decider.plan, decider.goal) == ([("find", "Petrel")], ["find", "then", "sell"], "sell")
 
 
 @pytest.mark.parametrize("source", ["find", "ask", None])
 def test_an_id_that_nothing_can_give_is_asked_for(decided, source):
     written = {"sell": [{"boat_id": "V123"}], "find": [{"name": "Seagull"}]}
-    round_, made = decided(Exchange("Sell my boat"), ["sell", source], written)
-    assert (made, round_.asks) == ([], True)
+    decider, made = decided(TurnView("Sell my boat"), ["sell", source], written)
+    assert (made, decider.asks) == ([], True)
 
 
 def test_no_action_is_taken_to_find_a_value(decided):
     written = {"log": [{"boat_id": "V123"}], "sell": [{"boat_id": "V310"}]}
-    assert decided(Exchange("Was V310's tender used?"), ["log", "sell"], written, is_asked_for=True)[1] == []
+    assert decided(TurnView("Was V310's tender used?"), ["log", "sell"], written, is_asked_for=True)[1] == []
 
 
 @pytest.mark.parametrize(
@@ -69,18 +69,20 @@ def test_no_action_is_taken_to_find_a_value(decided):
     [("find", False, []), ("find", True, [("sell", "V310")]), ("sell", False, [("sell", "V310")])],
 )
 def test_a_later_action_must_have_been_asked_for(decided, goal, is_asked_for, expected):
-    turn = Exchange("The Petrel", [[FOUND]], plan=["find"], goal=goal)
+    turn = TurnView("The Petrel", [[FOUND]], plan=["find"], goal=goal)
     assert decided(turn, ["sell"], {"sell": [{"boat_id": "V310"}]}, is_asked_for=is_asked_for)[1] == expected
 
 
 def test_a_repeat_gives_way_to_the_rest_of_the_plan(decided):
     written = {"find": [FOUND.arguments], "log": [{"boat_id": "V310"}]}
     for plan, expected in ((["find"], []), (["find", "then", "log"], [("log", "V310")])):
-        assert decided(Exchange("The Petrel", [[FOUND]], plan=plan), ["find"], written)[1] == expected
+        assert decided(TurnView("The Petrel", [[FOUND]], plan=plan), ["find"], written)[1] == expected
 
 
 def test_an_id_that_was_refused_is_sought_elsewhere(decided):
-    turn = Exchange("Log of Tern2", [[Step("log", {"boat_id": "Tern2"}, False, "No such id")]], plan=["log"])
+    turn = TurnView(
+        "Log of Tern2", [[StepView("log", {"boat_id": "Tern2"}, False, "No such id")]], plan=["log"]
+    )
     written = {"log": [{"boat_id": "Tern2"}], "find": [{"name": "Tern2"}]}
     assert decided(turn, ["log", "find"], written)[1] == [("find", "Tern2")]
 
@@ -88,7 +90,7 @@ def test_an_id_that_was_refused_is_sought_elsewhere(decided):
 def test_calls_go_together_unless_one_lacks_a_value(decided):
     written = {"find": [{"name": "Orca"}, {"name": "Tern"}, {"name": "Orca"}], "log": [{"boat_id": "V123"}]}
     for question, extra in (("Orca and Tern", []), ("Orca and Tern, and V123", [("log", "V123")])):
-        made = decided(Exchange(question), ["find"], written, ["find", "and", "log"])[1]
+        made = decided(TurnView(question), ["find"], written, ["find", "and", "log"])[1]
         assert made == [("find", "Orca"), ("find", "Tern"), *extra]
 
 
@@ -98,7 +100,7 @@ def test_an_action_that_did_not_happen_is_reported_in_fixed_words(monkeypatch):
     )
 
     def said(*step):
-        return receipt(None, TOOLS, Exchange("", [[FOUND], [Step("sell", {}, *step)]]))
+        return receipt(None, TOOLS, TurnView("", [[FOUND], [StepView("sell", {}, *step)]]))
 
     assert said(True, "", {"sold": False, "status": "Only a draft.", "note": "Nice boat."}) == "Only a draft."
     assert "denied" in said(False, t("agent.denied"))

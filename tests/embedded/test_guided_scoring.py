@@ -8,7 +8,7 @@ import pytest
 from toolkit.models.embedded.families import Family, family_of
 from toolkit.models.events import Routed
 from toolkit.models.guided.choice import calibrated
-from toolkit.models.guided.conversation import Exchange, Step
+from toolkit.models.guided.conversation import StepView, TurnView
 from toolkit.models.guided.scoring import probabilities
 
 # One joins a line's end to the next, and a sign to the word after it. The other has single characters.
@@ -56,10 +56,10 @@ def test_a_model_that_was_not_measured_keeps_its_own_scores():
         family_of("Qwen3-1.7B") == family_of("SmolLM2-1.7B-Instruct") == Family() != family_of("SmolLM3-3B")
     )
     raw = Routed({"a": 0.5, "b": 0.2}, 0.3)
-    assert calibrated(raw, Exchange("?"), Family()).probabilities == pytest.approx(raw.probabilities)
+    assert calibrated(raw, TurnView("?"), Family()).probabilities == pytest.approx(raw.probabilities)
 
 
 def test_calibration_favours_the_next_step_of_the_plan():
-    turn = Exchange("?", [[Step("a", {}, True, "")]], plan=["a", "then", "b"])
+    turn = TurnView("?", [[StepView("a", {}, True, "")]], plan=["a", "then", "b"])
     scores = calibrated(Routed({"a": 0.1, "b": 0.1}, 0.8), turn, Family(plan_odds=11))
     assert (scores.probabilities["b"], scores.no_tool) == pytest.approx((0.55, 0.4))

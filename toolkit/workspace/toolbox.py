@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from toolkit.i18n import InputError, t
+from toolkit.models.guided.prompt_cache import erase_prompts
 from toolkit.store.database import OWNER, Database
 from toolkit.store.edits import EditStore
 from toolkit.store.settings import SettingsStore
@@ -128,6 +129,7 @@ class Toolbox:
 
     def delete_upload(self, name: str) -> None:
         self._upload_store.delete(name)
+        erase_prompts()
         self.uploads = {kept: upload for kept, upload in self.uploads.items() if kept != name}
 
     def add_definitions(self, name: str, data: bytes) -> str:

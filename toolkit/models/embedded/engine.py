@@ -59,7 +59,7 @@ class Engine:
         self._embeds = embeds
         self.api_key = secrets.token_urlsafe(32)
         # Where the server saves the prompts that it has read.
-        self.prompt_folder = source.cache_folder() / "prompts"
+        self.prompt_folder = source.prompt_folder()
         self._repositories = source.repositories(name)
         self._weights = None if self._repositories else source.local_weights(name)
         self._lock = threading.Lock()

@@ -78,6 +78,10 @@ def cache_folder() -> Path:
     return Path(os.environ.get("TOOLGLASS_CACHE") or user_cache_path("toolglass", appauthor=False))
 
 
+def prompt_folder() -> Path:
+    return cache_folder() / "prompts"
+
+
 def folder_of(repository: Repository) -> Path:
     parts = [*repository.id.split("/"), (repository.quant or "default").upper()]
     return cache_folder() / "models" / "--".join(parts)

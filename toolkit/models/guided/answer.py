@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.guided.client import GAP, Client, inert, is_looping
-from toolkit.models.guided.conversation import Conversation, Exchange, clip
+from toolkit.models.guided.conversation import Conversation, TurnView, clip
 from toolkit.models.guided.judging import changes_things
 from toolkit.models.guided.labels import ASK, DONE
 from toolkit.models.guided.log import NEXT, SOURCE, Log, answer_cue
@@ -19,7 +19,7 @@ _STYLE_CHARACTERS = 300
 
 def chat_lead(client: Client, conversation: Conversation) -> str:
     """The start of the prompt in any chat with these instructions."""
-    return chat_prompt(client, Conversation(conversation.system, [], Exchange(GAP))).partition(GAP)[0]
+    return chat_prompt(client, Conversation(conversation.system, [], TurnView(GAP))).partition(GAP)[0]
 
 
 def chat_prompt(client: Client, conversation: Conversation) -> str:
@@ -50,7 +50,7 @@ def from_log(client: Client, log: Log, conversation: Conversation, *, asks: bool
     return _write(client, LOG_SLOT, prompt, stop=["\nRequest:", f"\n{NEXT}", "\n---"])
 
 
-def receipt(client: Client, tools: Toolset, turn: Exchange) -> str | None:
+def receipt(client: Client, tools: Toolset, turn: TurnView) -> str | None:
     """What to say when the last action was not carried out. A small model may report it as done."""
     for step in reversed(turn.steps):
         if (tool := tools.get(step.name)) and changes_things(client, tool):

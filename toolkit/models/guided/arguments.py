@@ -6,7 +6,7 @@ from typing import Any
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.guided.client import Client, inert, is_looping
-from toolkit.models.guided.conversation import Conversation, Exchange, clip
+from toolkit.models.guided.conversation import Conversation, TurnView, clip
 from toolkit.models.guided.grammar import Grammar, calls_grammar, properties_of
 from toolkit.models.guided.memory import tool_slot
 from toolkit.tools.origins import argument_origins
@@ -94,7 +94,7 @@ def _decode(client: Client, tool: Tool, prompt: str, grammar: Grammar) -> list[J
     return [json.loads(line.removeprefix(_CUE)) for line in lines]
 
 
-def _turn(turn: Exchange, tool: Tool, most_characters: int | None = None) -> str:
+def _turn(turn: TurnView, tool: Tool, most_characters: int | None = None) -> str:
     text = f"Request: {clip(turn.question, most_characters)}\n"
     for step in turn.steps:
         if step.success:  # On one line, or the model would copy only the first.

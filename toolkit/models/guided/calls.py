@@ -18,7 +18,7 @@ _MOST_TRIES = 4
 
 
 @dataclass
-class Round:
+class Decider:
     """`decide` fills in the calls. With none, the reply is an answer, or a question if `asks`."""
 
     client: Client

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from toolkit.models.embedded.families import Family
 from toolkit.models.events import Routed
 from toolkit.models.guided.client import Client
-from toolkit.models.guided.conversation import Exchange
+from toolkit.models.guided.conversation import TurnView
 from toolkit.models.guided.labels import ASK, DONE, FORBIDDEN, NONE
 from toolkit.models.guided.log import AND, NEXT, THEN, Log
 from toolkit.models.guided.scoring import probabilities, starts
@@ -28,7 +28,7 @@ def score(client: Client, log: Log, cue: str, barred: Collection[str] = ()) -> R
     )
 
 
-def calibrated(raw: Routed, turn: Exchange, family: Family) -> Routed:
+def calibrated(raw: Routed, turn: TurnView, family: Family) -> Routed:
     """Lean against the model's measured habits, such as leaving its plan or giving up after an error."""
     planned = next(iter(turn.pending), None)
     none_odds = family.none_odds / len(raw.probabilities) ** family.sharing if not turn.rounds else 1

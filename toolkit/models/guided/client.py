@@ -98,29 +98,29 @@ class Client:
 
     def recall(self, slot: str, lead: str) -> None:
         """Have the slot take up a saved prompt, if one has more of `lead` than it has read already."""
-        shelf = self.memory.shelf
-        if self.memory.already_read(slot, lead) == len(lead):
+        saved, held = self.memory.saved, self.memory.already_read(slot, lead)
+        if held == len(lead):
             return
-        saved = lead if shelf.state(lead) else shelf.text(kind_of(slot)) or ""
-        is_closer = shared_length(saved, lead) > self.memory.already_read(slot, lead)
-        if is_closer and (file := shelf.state(saved)):
+        closest = lead if saved.state(lead) else saved.text(kind_of(slot)) or ""
+        if shared_length(closest, lead) > held and (file := saved.state(closest)):
             try:
-                self._on_file(self.memory.occupy(slot, saved), "restore", file)
+                self._on_file(self.memory.occupy(slot, closest), "restore", file)
             except ModelError as error:
                 self.memory.occupy(slot, "")
                 # A damaged file ends the engine, and whatever damaged it may have reached the others.
-                shelf.drop_states(None if isinstance(error, EngineDied) else file)
+                saved.drop_states(None if isinstance(error, EngineDied) else file)
 
     def keep(self, slot: str, lead: str) -> None:
         """Read the start of the slot's prompts, and save it for the engine's next run."""
-        shelf = self.memory.shelf
-        if not shelf.state(lead):
+        if not self.memory.saved.state(lead):
             tokens, number = self.read(slot, lead), self.memory.occupy(slot, lead)
-            with suppress(ModelError):
+
+            def save(file: Path) -> bool:
                 # Any other number of tokens means that someone's question has come in between.
-                shelf.put_state(
-                    kind_of(slot), lead, lambda to: self._on_file(number, "save", to)["n_saved"] == tokens
-                )
+                return bool(self._on_file(number, "save", file)["n_saved"] == tokens)
+
+            with suppress(ModelError):
+                self.memory.saved.put_state(kind_of(slot), lead, save)
 
     @contextmanager
     def stream(self, slot: str, prompt: str, **options: object) -> Iterator[Iterator[JsonObject]]:

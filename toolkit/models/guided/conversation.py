@@ -15,7 +15,7 @@ PLAN_KEY = "guided_plan"
 
 
 @dataclass(frozen=True)
-class Step:
+class StepView:
     """A call and what came of it."""
 
     name: str
@@ -37,21 +37,21 @@ class Step:
 
 
 @dataclass
-class Exchange:
+class TurnView:
     """A question, and all that followed it."""
 
     question: str
-    rounds: list[list[Step]] = field(default_factory=list)
+    rounds: list[list[StepView]] = field(default_factory=list)
     answer: str = ""
     plan: list[str] = field(default_factory=list)
     goal: str | None = None
 
     @property
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[StepView]:
         return [step for round_ in self.rounds for step in round_]
 
     @property
-    def standing_steps(self) -> list[Step]:
+    def standing_steps(self) -> list[StepView]:
         """Without the failures that a later round has got past. The model would report those instead."""
         last = max(
             (n for n, steps in enumerate(self.rounds) if any(step.success for step in steps)), default=0
@@ -82,17 +82,17 @@ class Exchange:
 @dataclass(frozen=True)
 class Conversation:
     system: str
-    earlier: list[Exchange]
-    current: Exchange
+    earlier: list[TurnView]
+    current: TurnView
 
     @classmethod
     def of(cls, messages: Sequence[JsonObject]) -> "Conversation":
         system = "\n".join(message["content"] for message in messages if message["role"] == "system")
         results = {m.get("tool_call_id"): m["content"] for m in messages if m["role"] == "tool"}
-        turns: list[Exchange] = []
+        turns: list[TurnView] = []
         for message in messages:
             if message["role"] == "user":
-                turns.append(Exchange(message["content"]))
+                turns.append(TurnView(message["content"]))
             elif message["role"] == "assistant" and turns:
                 turns[-1].answer = message.get("content") or ""
                 if calls := message.get("tool_calls"):
@@ -100,7 +100,7 @@ class Conversation:
                     first = turns[-1].plan or [calls[0]["function"]["name"]]
                     turns[-1].plan, turns[-1].goal = (message.get("state") or {}).get(PLAN_KEY, (first, None))
                     turns[-1].rounds.append([_step(call, results.get(call["id"], "")) for call in calls])
-        *earlier, current = turns or [Exchange("")]
+        *earlier, current = turns or [TurnView("")]
         return cls(system, earlier, current)
 
     @cached_property
@@ -141,14 +141,14 @@ def _member(key: str, value: Any) -> str:
     return f"{key} ({readable(value)})" if isinstance(value, dict) else f"{key}: {readable(value)}"
 
 
-def _step(call: JsonObject, content: str) -> Step:
+def _step(call: JsonObject, content: str) -> StepView:
     name, arguments = call["function"]["name"], _object(call["function"]["arguments"])
     result = _object(content)
     if "success" not in result:
-        return Step(name, arguments, True, content)
+        return StepView(name, arguments, True, content)
     text = readable(result.get("data" if result["success"] else "error")).rstrip()
     text += f"\n({result['cut']})" if "cut" in result else ""
-    return Step(name, arguments, result["success"], text, result.get("data"))
+    return StepView(name, arguments, result["success"], text, result.get("data"))
 
 
 def _object(text: str) -> JsonObject:

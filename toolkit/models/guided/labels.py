@@ -67,11 +67,11 @@ def _given_name(client: Client, tool: Tool) -> str:
 def described(client: Client, tool: Tool, cue: str, grammar: str) -> str:
     """What the model writes after the description and the cue. It is worked out once, and saved."""
     prompt = f"{lead(client)}Description: {inert(one_line(tool.description, _CHARACTERS_READ))}\n{cue}"
-    shelf = client.memory.shelf
+    saved = client.memory.saved
 
     def ask() -> str:
         client.begin(LABEL_SLOT, lead(client))
-        shelf.put_text(prompt, text := client.line(LABEL_SLOT, prompt, grammar))
+        saved.put_text(prompt, text := client.line(LABEL_SLOT, prompt, grammar))
         return text
 
-    return client.memory.remembered(("label", prompt), lambda: shelf.text(prompt) or ask())
+    return client.memory.remembered(("label", prompt), lambda: saved.text(prompt) or ask())

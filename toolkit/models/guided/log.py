@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from toolkit.models.guided.client import Client, inert
-from toolkit.models.guided.conversation import Conversation, Exchange, clip, readable
+from toolkit.models.guided.conversation import Conversation, TurnView, clip, readable
 from toolkit.models.guided.grammar import properties_of
 from toolkit.models.guided.labels import DONE, NONE, labels_of
 from toolkit.tools.tool import Tool
@@ -140,12 +140,12 @@ class Log:
     def add_missing(self, name: str, parameters: Sequence[str]) -> None:
         self.missing += inert(f"Missing: {', '.join(parameters)} for {self.labels[name]}\n")
 
-    def _earlier(self, turn: Exchange) -> str:
+    def _earlier(self, turn: TurnView) -> str:
         question, answer = (clip(text, _EARLIER_CHARACTERS) for text in (turn.question, turn.answer))
         steps = f"{self._steps(turn, _EARLIER_CHARACTERS)}{NEXT} {DONE}" if turn.steps else f"{PLAN} {NONE}"
         return f"Request: {question}\n{steps}\n{answer_cue(turn.question)} {answer}\n\n"
 
-    def _steps(self, turn: Exchange, most_characters: int | None = None) -> str:
+    def _steps(self, turn: TurnView, most_characters: int | None = None) -> str:
         text = f"{self.plan_line(turn.plan)}\n" if turn.steps else ""
         for step in turn.standing_steps:
             given = clip(readable(step.arguments), _CALL_CHARACTERS)

@@ -5,7 +5,7 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
-from toolkit.models.guided.shelf import Shelf
+from toolkit.models.guided.prompt_cache import PromptCache
 
 T = TypeVar("T")
 
@@ -32,8 +32,8 @@ def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
 class Memory:
     """Each kind of prompt has a slot of the server to itself, where its start stays read."""
 
-    def __init__(self, slots: int, shelf: Shelf) -> None:
-        self.shelf = shelf
+    def __init__(self, slots: int, saved: PromptCache) -> None:
+        self.saved = saved
         self.tool_slots = slots - len(_FIXED_SLOTS)
         self._lock = threading.Lock()
         self._free = list(range(slots))

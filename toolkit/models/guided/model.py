@@ -12,13 +12,13 @@ from toolkit.models.embedded.families import family_of
 from toolkit.models.embedded.process import SLOTS, Process
 from toolkit.models.events import CallBegun, ModelEvent, Notice, Progress, Reply, Retried, Routed, TextDelta
 from toolkit.models.guided import answer
-from toolkit.models.guided.calls import Round
+from toolkit.models.guided.calls import Decider
 from toolkit.models.guided.choice import calibrated, chosen_tool, score
 from toolkit.models.guided.client import GAP, Client, EngineDied
 from toolkit.models.guided.conversation import PLAN_KEY, Conversation
 from toolkit.models.guided.log import NEXT, PLAN, Log, entry
 from toolkit.models.guided.memory import LOG_SLOT, Memory
-from toolkit.models.guided.shelf import Shelf
+from toolkit.models.guided.prompt_cache import PromptCache
 from toolkit.models.guided.warm import Background, read_ahead
 from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool, ToolCall, fingerprint
@@ -114,17 +114,17 @@ class GuidedModel(Model):
         if up_to == "name":
             yield scores
             return Reply(calls=(ToolCall(name, {}),) if (name := chosen_tool(scores)) else ())
-        round_ = Round(client, log, tools, conversation, scores)
-        round_.decide()
+        decider = Decider(client, log, tools, conversation, scores)
+        decider.decide()
         yield from client.take_exchanges()
-        yield round_.scores
-        yield from (CallBegun(call.name) for call in round_.calls)
-        if round_.calls or up_to == "calls":
-            return Reply(calls=tuple(round_.calls), state={PLAN_KEY: [round_.plan, round_.goal]})
+        yield decider.scores
+        yield from (CallBegun(call.name) for call in decider.calls)
+        if decider.calls or up_to == "calls":
+            return Reply(calls=tuple(decider.calls), state={PLAN_KEY: [decider.plan, decider.goal]})
         if receipt := answer.receipt(client, tools, turn):
             return (yield from _spoken(iter([receipt])))
-        if turn.rounds or round_.asks:
-            return (yield from _spoken(answer.from_log(client, log, conversation, asks=round_.asks)))
+        if turn.rounds or decider.asks:
+            return (yield from _spoken(answer.from_log(client, log, conversation, asks=decider.asks)))
         return (yield from _spoken(answer.chat(client, conversation)))
 
 
@@ -143,4 +143,4 @@ def _background_of(engine: Engine) -> Background:
 
 @lru_cache(maxsize=8)
 def _memory_of(process: Process) -> Memory:
-    return Memory(SLOTS, Shelf(process.prompt_folder, process.weights_version))
+    return Memory(SLOTS, PromptCache(process.prompt_folder, process.weights_version))

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from toolkit.models.embedded.source import prompt_folder
 from toolkit.tools.tool import fingerprint
 
 # A token of the default model takes 74 kB.
@@ -16,7 +17,14 @@ _MAX_BYTES = 1_000_000_000
 _MAX_FILES = 2000
 
 
-class Shelf:
+def erase_prompts() -> None:
+    """For when a user deletes a file. A prompt may hold its name, its columns and some of its values."""
+    for file in prompt_folder().glob("*"):
+        with suppress(OSError):
+            file.unlink()
+
+
+class PromptCache:
     def __init__(self, folder: Path, weights: object) -> None:
         self._folder, self._weights = folder, weights
 
