@@ -39,7 +39,7 @@ def test_a_deleted_upload_leaves_no_saved_prompt(tmp_path, monkeypatch):
     monkeypatch.setenv("TOOLGLASS_CACHE", str(tmp_path))
     PromptCache(tmp_path / "prompts", "weights").put_state("log", "pay(name, salary)", saving(5))
     with closing(Host()) as host:
-        host.owner.toolbox.add_upload("pay.csv", b"name,salary\na,1\n")
+        host.owner.toolbox.upload("pay.csv", b"name,salary\na,1\n")
         assert list((tmp_path / "prompts").iterdir())
         host.owner.toolbox.delete_upload("pay.csv")
     assert not list((tmp_path / "prompts").iterdir())
