@@ -85,7 +85,8 @@ def scripted_model(request: dict) -> object:
 
 
 async def join(app: App) -> Tab:
-    cookie = httpx2.get(app.link("code"), trust_env=False).cookies["toolglass"]
+    form = {"name": "Student", "code": app.link("code").partition("=")[2]}
+    cookie = httpx2.post(f"{app.url}/join", data=form, trust_env=False).cookies["toolglass"]
     url = f"ws://127.0.0.1:{app.port}/_stcore/stream"
     tab = Tab(
         await connect(url, additional_headers={"Cookie": f"toolglass={cookie}"}, proxy=None, max_size=None)

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from toolkit.i18n import t
+from toolkit.store.classroom import MAX_NAME_CHARS
 from toolkit.ui import session
 from toolkit.ui.classroom import challenge, teacher
 from toolkit.workspace.host import current_host
@@ -16,11 +17,13 @@ st.title(t("app.pages.classroom"), anchor=False)
 
 if student := room.store.student(workspace.id):
     name = session.bound("student-name", student.name, partial(room.store.rename, workspace.id))
-    st.text_input(t("classroom.your_name"), max_chars=40, width=320, **name)
+    st.text_input(t("classroom.your_name"), max_chars=MAX_NAME_CHARS, required=True, width=320, **name)
     st.caption(t("classroom.used", used=student.requests, limit=room.request_limit))
     st.subheader(t("classroom.tabs.challenge"), anchor=False)
     challenge.take_part(room, workspace.id)
 elif not workspace.is_student:
+    with st.container():
+        teacher.model_state(room)
     invite, progress, contest = st.tabs(
         [t(f"classroom.tabs.{name}") for name in ("invite", "progress", "challenge")],
         key="class-tab",

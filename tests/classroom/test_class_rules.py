@@ -2,33 +2,17 @@ from dataclasses import replace
 
 import pytest
 
+from tests.classroom.conftest import join
 from tests.fakes import call as fake_call
 from tests.fakes import until
-from tests.scripted import Scripted, call, error
+from tests.scripted import error
+from toolkit.agent.doctor import diagnose
 from toolkit.i18n import InputError
-from toolkit.lab.cases import Case
 from toolkit.models.choice import ModelChoice
+from toolkit.store.drafts import DraftStore
 from toolkit.tools.environment import home
 from toolkit.workspace.classroom.door import MAX_GUESSES, TurnedAway
 from toolkit.workspace.classroom.queue import FairQueue
-from toolkit.workspace.host import Host
-
-
-@pytest.fixture
-def server():
-    with Scripted() as scripted:
-        yield scripted
-
-
-@pytest.fixture
-def host(server):
-    opened = Host(["builtin"], ModelChoice("test", server.url), "http://127.0.0.1:1")
-    yield opened
-    opened.close()
-
-
-def join(host):
-    return host.workspace(host.classroom.door.admit("here", "", host.classroom.door.code.lower()))
 
 
 def answer(workspace):
@@ -47,7 +31,7 @@ def test_guesses_are_limited_by_address_and_never_lock_the_teacher_out(host):
     assert reasons == ["wrong"] * MAX_GUESSES + ["too_many_guesses"]
     assert host.workspace(door.admit("other", "", door.code)).is_student
     key = door.teacher_link("").partition("=")[2]
-    assert host.workspace(door.admit("guesser", "", teacher_key=key)) is host.owner
+    assert host.workspace(door.admit_teacher(key)) is host.owner
     with pytest.raises(InputError):
         host.workspace("")
 
@@ -126,6 +110,44 @@ def test_a_student_stops_at_their_limit_and_others_go_on(host, server):
     assert len(server.requests) == 2
 
 
+def test_a_students_count_is_reset_alone(host):
+    first, second = join(host), join(host)
+    answer(first), answer(second)
+    host.classroom.store.reset_requests(first.id)
+    assert [student.requests for student in host.classroom.store.students()] == [0, 1]
+
+
+def test_a_removed_students_number_is_not_given_again(host, start):
+    join(host)
+    host.remove_student(join(host).id)
+    join(restarted := start())
+    assert [student.label for student in restarted.classroom.store.students()] == ["A #1", "A #3"]
+
+
+def test_kept_text_outlasts_a_restart_but_not_its_student(host, start):
+    first, second = join(host), join(host)
+    DraftStore(host.database, first.id).save("box", "Mine")
+    database = start().database
+    assert [DraftStore(database, who.id).get("box", "") for who in (first, second)] == ["Mine", ""]
+    host.remove_student(first.id)
+    assert database.rows("SELECT * FROM drafts") == []
+
+
+def test_advice_on_a_key_goes_to_the_teacher_until_it_is_mended(host, server):
+    student, server.script = join(host), [error(401)]
+    turn = answer(student)
+    assert "Tell your teacher" in turn.finished.error and not diagnose(turn).findings
+    assert "refused the key" in host.classroom.model_problems["test"]
+    server.script = ["OK."]
+    answer(student)
+    assert host.classroom.model_problems == {}
+
+
+def test_a_student_is_offered_no_download(host):
+    host.owner.models.choose(ModelChoice("embedded"))
+    assert host.owner.models.engine and join(host).models.engine is None
+
+
 def test_one_heavy_user_cannot_starve_the_others():
     queue = FairQueue()
     heavy = [queue.join("heavy", 1) for _ in range(5)]
@@ -136,41 +158,3 @@ def test_one_heavy_user_cannot_starve_the_others():
         assert not following.called.is_set()
         queue.leave(served)
         assert following.called.is_set()
-
-
-def test_a_try_that_cannot_be_scored_is_not_charged(host, server):
-    room, contest = host.classroom, host.classroom.contest
-    contest.prepare(host.owner.setup(), [Case(f"Add {n}", "calculate") for n in range(12)])
-    until(lambda: contest.challenge)
-    contest.start()
-    who, server.script = join(host).id, [error(401)]
-    room.try_challenge(who)
-    until(lambda: contest.tries[who].state == "failed")
-    assert (contest.tries[who].results, room.store.student(who).requests) == ([], 0)
-    room.store.set_rule("request_limit", 3)
-    with pytest.raises(InputError, match="you have 3 left"):
-        room.try_challenge(who)
-    assert room.store.student(who).requests == 0
-
-
-def test_the_challenge_ranks_by_hidden_accuracy_then_tokens(host, server):
-    def model(request):
-        return call("calculate") if "sums" in request["tools"][0]["function"]["description"] else "No."
-
-    server.script = model
-    room, contest = host.classroom, host.classroom.contest
-    contest.prepare(host.owner.setup(), [Case(f"Add {n}", "calculate") for n in range(12)])
-    assert until(lambda: contest.challenge).baseline_correct == 0
-    students = [join(host).id for _ in range(3)]
-    with pytest.raises(InputError):
-        contest.write(students[0], "calculate", "Too early")
-    contest.start()
-    for who, text in zip(students, ["", "Does sums, all kinds of sums.", "Does sums."], strict=True):
-        contest.write(who, "calculate", text)
-        contest.submit(who, room.model_for(who, counted=False))
-    until(lambda: len(contest.leaderboard()) == 3)
-    assert [standing.student.workspace for standing in contest.leaderboard()] == students[::-1]
-    with pytest.raises(InputError):
-        contest.submit(students[0], room.model_for(students[0]))
-    restarted = Host(class_url="http://127.0.0.1:1").classroom.contest
-    assert (restarted.challenge, restarted.leaderboard()) == (contest.challenge, contest.leaderboard())

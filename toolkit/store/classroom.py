@@ -7,8 +7,10 @@ import uuid
 from dataclasses import dataclass
 from typing import Any
 
+from toolkit.i18n import InputError, t
 from toolkit.store.database import Database
 
+MAX_NAME_CHARS = 40
 _STUDENTS = "SELECT number, workspace, name, requests FROM students"
 
 
@@ -19,6 +21,11 @@ class Student:
     name: str
     requests: int
 
+    @property
+    def label(self) -> str:
+        # The number tells apart students who typed the same name.
+        return f"{self.name or t('classroom.student')} #{self.number}"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -27,6 +34,13 @@ class Entry:
     descriptions: dict[str, str]
     submitted: bool = False
     correct: int | None = None
+
+
+def checked_name(typed: str) -> str:
+    name = " ".join(typed.split())
+    if len(name) > MAX_NAME_CHARS or not any(map(str.isalnum, name)):
+        raise InputError(t("classroom.bad_name", limit=MAX_NAME_CHARS))
+    return name
 
 
 class ClassStore:
@@ -51,15 +65,16 @@ class ClassStore:
         rows = self._database.rows("SELECT workspace FROM students WHERE token_hash = ?", [_hash(token)])
         return rows[0][0] if rows else None
 
-    def enrol(self) -> str:
+    def enrol(self, name: str) -> str:
         """A new student's token. Only its hash is kept."""
         token = secrets.token_urlsafe(32)
-        sql = "INSERT INTO students (workspace, token_hash) VALUES (?, ?)"
-        self._database.execute(sql, [uuid.uuid4().hex, _hash(token)])
+        sql = "INSERT INTO students (workspace, token_hash, name) VALUES (?, ?, ?)"
+        self._database.execute(sql, [uuid.uuid4().hex, _hash(token), name])
         return token
 
     def rename(self, workspace: str, name: str) -> None:
-        self._database.execute("UPDATE students SET name = ? WHERE workspace = ?", [name, workspace])
+        sql = "UPDATE students SET name = ? WHERE workspace = ?"
+        self._database.execute(sql, [checked_name(name), workspace])
 
     def spend(self, workspace: str, limit: int) -> bool:
         """Count one request, unless the student has none left."""
@@ -70,8 +85,8 @@ class ClassStore:
         sql = "UPDATE students SET requests = max(requests - 1, 0) WHERE workspace = ?"
         self._database.execute(sql, [workspace])
 
-    def reset_requests(self) -> None:
-        self._database.execute("UPDATE students SET requests = 0")
+    def reset_requests(self, workspace: str) -> None:
+        self._database.execute("UPDATE students SET requests = 0 WHERE workspace = ?", [workspace])
 
     def remove(self, workspace: str) -> None:
         """Delete a student, and their rows in every store."""

@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection
+from starlette.requests import HTTPConnection, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -29,19 +29,20 @@ class Guard:
                 MutableHeaders(scope=message)["Content-Security-Policy"] = _POLICY
             await send(message)
 
-        answer = None if scope["type"] == "lifespan" else _intercept(HTTPConnection(scope), class_door())
+        answer = None if scope["type"] == "lifespan" else await _intercept(scope, receive)
         if answer and scope["type"] == "websocket":
             await send({"type": "websocket.close"})
         else:
             await (answer or self.app)(scope, receive, send_with_policy)
 
 
-def _intercept(visit: HTTPConnection, door: Door | None) -> Response | None:
+async def _intercept(scope: Scope, receive: Receive) -> Response | None:
     """The answer to a request that must not reach the app."""
+    visit, door, forbidden = HTTPConnection(scope), class_door(), PlainTextResponse("Forbidden", 403)
     if not _is_own(visit, door):
-        return PlainTextResponse("Forbidden", 403)
+        return forbidden
     if door and (visit.url.path == "/join" or not door.workspace_of(visit.cookies.get(COOKIE, ""))):
-        return front_door(door, visit)
+        return await front_door(door, Request(scope, receive)) if scope["type"] == "http" else forbidden
     return None
 
 

@@ -12,6 +12,7 @@ from streamlit.navigation.page import StreamlitPage
 from toolkit.agent.trace_view import STYLE
 from toolkit.i18n import InputError, current_language, language_of
 from toolkit.models.base import ModelError
+from toolkit.store.drafts import DraftStore
 from toolkit.ui.join import COOKIE
 from toolkit.ui.markup import plain
 from toolkit.workspace.chat import Chat
@@ -58,6 +59,13 @@ def run(page: StreamlitPage) -> None:
 
 def workspace() -> Workspace:
     return current_host().workspace(st.context.cookies.get(COOKIE, ""))
+
+
+def signed(title: str) -> str:
+    """The title of something to hand in. In a class, it carries the student's name."""
+    room = current_host().classroom
+    student = room.store.student(workspace().id) if room else None
+    return f"{student.label} · {title}" if student else title
 
 
 def speak() -> None:
@@ -115,3 +123,9 @@ def drafted(key: str, initial: str) -> dict[str, Any]:
     """Widget options for text that is not sent yet, and that a reload or another tab should find."""
     drafts = workspace().drafts
     return bound(key, drafts.get(key, initial), partial(drafts.__setitem__, key))
+
+
+def kept(key: str, initial: str) -> dict[str, Any]:
+    """As `drafted`, but it outlasts a restart. Not for text that must go when a chat is deleted."""
+    drafts = DraftStore(workspace().database, workspace().id)
+    return bound(key, drafts.get(key, initial), partial(drafts.save, key))

@@ -61,10 +61,13 @@ class Host:
         if workspace := self._students.pop(id, None):
             workspace.close()
         if self.classroom:
+            self.classroom.contest.withdraw(id)
             self._log.forget(ChatStore(self.database, id).turn_ids())
             self.classroom.store.remove(id)
 
     def close(self) -> None:
+        if self.classroom:
+            self.classroom.contest.stop()
         for workspace in [self.owner, *self._students.values()]:
             workspace.close()
         for source in self._sources:

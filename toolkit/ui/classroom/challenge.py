@@ -1,29 +1,20 @@
-"""The challenge: setting it, taking part, and the leaderboard."""
+"""The challenge: setting it, and taking part."""
 
 import math
-from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from toolkit.i18n import entry as translated
 from toolkit.i18n import t
-from toolkit.lab.cases import Case, expectation
-from toolkit.lab.sentences import percent
-from toolkit.store.classroom import Student
-from toolkit.tools.builtin import builtin_tools
-from toolkit.tools.toolset import Toolset
+from toolkit.lab.cases import expectation
+from toolkit.lab.results import Result
 from toolkit.ui import session
+from toolkit.ui.classroom.leaderboard import leaderboard, results_download
 from toolkit.ui.lab.frame import job_progress
 from toolkit.ui.markup import code, plain
 from toolkit.workspace.classroom.challenge import MAX_DESCRIPTION_CHARS, Challenge
 from toolkit.workspace.classroom.room import Classroom
 from toolkit.workspace.job import Job
-
-
-def student_name(student: Student) -> str:
-    # The number tells apart students who typed the same name.
-    return f"{student.name or t('classroom.student')} #{student.number}"
 
 
 def set_challenge(room: Classroom) -> None:
@@ -32,21 +23,28 @@ def set_challenge(room: Classroom) -> None:
         st.markdown(t("classroom.challenge_about"))
         with st.container(horizontal=True):
             for key, ready_made in (("classroom.prepare_own", False), ("classroom.prepare_ready_made", True)):
-                st.button(t(key), on_click=session.action(_prepare), args=(room, ready_made))
+                prepare = partial(room.prepare_challenge, is_ready_made=ready_made)
+                st.button(t(key), on_click=session.action(prepare))
         _follow(contest.trial)
         return
     sizes = {"visible": len(challenge.visible), "hidden": len(challenge.hidden)}
     st.markdown(
         t("classroom.prepared", tools=len(challenge.definitions), correct=challenge.baseline_correct, **sizes)
     )
+    if challenge.model:
+        st.caption(t("classroom.keeps_model", model=plain(room.challenge_model().name)))
     if not challenge.is_started:
         _expected_wait(room, challenge)
     with st.container(horizontal=True):
         if not challenge.is_started:
             st.button(t("classroom.start"), type="primary", on_click=session.action(contest.start))
+        if contest.submissions():
+            results_download(room, challenge)
+        if not all(contest.is_scoring(student.workspace) for student in contest.unscored()):
+            st.button(t("classroom.score_all"), on_click=session.action(room.score_submissions))
         st.menu_button(t("classroom.end"), [t("classroom.confirm_end")], on_click=session.action(contest.end))
     if challenge.is_started:
-        _leaderboard(room, challenge)
+        leaderboard(room, challenge)
 
 
 def take_part(room: Classroom, who: str) -> None:
@@ -58,7 +56,7 @@ def take_part(room: Classroom, who: str) -> None:
     entry = contest.entry(who)
     st.markdown(t("classroom.task", visible=len(challenge.visible), hidden=len(challenge.hidden)))
     editors, cases = st.columns([2, 3], gap="medium")
-    with editors:
+    with editors, st.container(key="typed-entry"):
         for tool in challenge.tools(entry.descriptions):
             options = session.bound(
                 f"entry:{tool.name}", tool.description, partial(contest.write, who, tool.name)
@@ -82,25 +80,11 @@ def take_part(room: Classroom, who: str) -> None:
                     on_click=session.action(room.try_challenge),
                     args=(who,),
                 )
-                submit = session.action(lambda: contest.submit(who, room.model_for(who, counted=False)))
+                submit = session.action(partial(room.submit, who))
                 st.menu_button(t("classroom.submit"), [t("classroom.confirm_submit")], on_click=submit)
             _follow(contest.tries.get(who))
         _visible_cases(challenge, contest.tries.get(who))
-    _leaderboard(room, challenge)
-
-
-def _prepare(room: Classroom, ready_made: bool) -> None:
-    setup = room.teacher.setup()
-    if ready_made:
-        vague = Toolset(replace(tool, description=t("classroom.vague"), note="") for tool in builtin_tools())
-        cases = [
-            Case(prompt, name)
-            for name, prompts in translated("classroom.cases").items()
-            for prompt in prompts
-        ]
-        room.contest.prepare(replace(setup, tools=vague), cases)
-    else:
-        room.contest.prepare(setup, room.teacher.lab.cases.all())
+    leaderboard(room, challenge)
 
 
 def _expected_wait(room: Classroom, challenge: Challenge) -> None:
@@ -116,13 +100,11 @@ def _expected_wait(room: Classroom, challenge: Challenge) -> None:
 
 
 def _submission(room: Classroom, who: str, challenge: Challenge) -> None:
-    scoring = room.contest.scorings.get(who)
-    _follow(scoring)
+    _follow(room.contest.scorings.get(who))
     if (correct := room.contest.entry(who).correct) is not None:
         st.success(t("classroom.scored", correct=correct, total=len(challenge.hidden)))
-    elif not (scoring and scoring.is_working):
-        score = session.action(lambda: room.contest.score(who, room.model_for(who, counted=False)))
-        st.button(t("classroom.score_again"), on_click=score)
+    elif not room.contest.is_scoring(who):
+        st.button(t("classroom.score_again"), on_click=session.action(room.score), args=(who,))
 
 
 def _follow(attempt: Job | None) -> None:
@@ -137,34 +119,17 @@ def _visible_cases(challenge: Challenge, attempt: Job | None) -> None:
     if results:
         correct = sum(result.is_correct for result in results.values())
         st.markdown(t("classroom.tried", correct=correct, total=len(results)))
+    # Two columns that wrap, with the mark first, so that it all fits a phone.
     rows = []
     for case in challenge.visible:
-        result = results.get(case.key)
-        went = "" if result is None else expectation([result.routed])
-        mark = "" if result is None else "✓ " if result.is_correct else "✗ "
-        rows.append(
-            {
-                t("classroom.prompt"): case.prompt,
-                t("classroom.expected"): case.expected,
-                t("classroom.went"): mark + went,
-            }
-        )
-    st.dataframe(rows, hide_index=True, height=560)
+        mark, went = _marks(results[case.key]) if case.key in results else ("", "")
+        prompt, expected = mark + plain(case.prompt), plain(case.expected) + went
+        rows.append({t("classroom.prompt"): prompt, t("classroom.expected"): expected})
+    st.table(rows, border="horizontal", hide_index=True)
 
 
-def _leaderboard(room: Classroom, challenge: Challenge) -> None:
-    st.subheader(t("classroom.leaderboard"), anchor=False)
-    rows = [
-        {
-            t("classroom.rank"): rank,
-            t("classroom.student"): student_name(standing.student),
-            t("classroom.hidden_accuracy"): percent(standing.correct / len(challenge.hidden)),
-            t("toolspage.tokens"): standing.tokens,
-        }
-        for rank, standing in enumerate(room.contest.leaderboard(), 1)
-    ]
-    if rows:
-        st.dataframe(rows, hide_index=True)
-    model = room.teacher.models.open()
-    st.caption(t("classroom.ranking", model=plain(model.name), protocol=model.protocol))
-    st.button(t("classroom.refresh"), icon=":material/refresh:", key="refresh-leaderboard")
+def _marks(result: Result) -> tuple[str, str]:
+    if result.is_correct:
+        return ":green[**✓**] ", ""
+    went = t("classroom.went", tool=plain(expectation([result.routed])))
+    return ":red[**✗**] ", f"  \n:red[{went}]"

@@ -1,5 +1,6 @@
 """The teacher's view: the join link, the rules, and each student's progress."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,11 +12,22 @@ from toolkit.lab.spreadsheet import csv_bytes
 from toolkit.learn import LESSON_IDS
 from toolkit.store.progress import ProgressStore
 from toolkit.ui import session
-from toolkit.ui.classroom.challenge import student_name
+from toolkit.ui.markup import plain
+from toolkit.ui.model_picker import engine_banner
 from toolkit.workspace.classroom.room import Classroom
 from toolkit.workspace.classroom.student import shareable
 from toolkit.workspace.host import current_host
 from toolkit.workspace.toolbox import names_of
+
+
+def model_state(room: Classroom) -> None:
+    """What keeps students from an answer. They cannot mend it themselves."""
+    if engine := room.teacher.models.engine:
+        engine_banner(engine, shown_in_turn=False)
+    for name in dict.fromkeys([room.teacher.models.open().name, room.challenge_model().name]):
+        if problem := room.model_problems.get(name):
+            message = t("classroom.model_problem", model=plain(name), problem=plain(problem))
+            st.warning(message, icon=":material/warning:")
 
 
 def invitation(room: Classroom) -> None:
@@ -52,6 +64,10 @@ def rules(room: Classroom) -> None:
 
 
 def roster(room: Classroom) -> None:
+    def reset_everyone() -> None:
+        for student in room.store.students():
+            room.store.reset_requests(student.workspace)
+
     students = room.store.students()
     st.caption(t("classroom.headcount", students=len(students), waiting=room.queue.length))
     titles = [f"{number}. {t(f'lessons.{id}.title')}" for number, id in enumerate(LESSON_IDS, 1)]
@@ -59,7 +75,7 @@ def roster(room: Classroom) -> None:
     rows: list[list[object]] = []
     for student in students:
         done = ProgressStore(room.teacher.database, student.workspace).done()
-        rows.append([student_name(student), student.requests, len(done), *(id in done for id in LESSON_IDS)])
+        rows.append([student.label, student.requests, len(done), *(id in done for id in LESSON_IDS)])
     if rows:
         st.dataframe([dict(zip(header, row, strict=True)) for row in rows], hide_index=True)
     with st.container(horizontal=True):
@@ -72,19 +88,37 @@ def roster(room: Classroom) -> None:
             icon=":material/download:",
             on_click="ignore",
         )
-        st.button(t("classroom.reset_requests"), on_click=session.action(room.store.reset_requests))
-        with st.popover(t("classroom.remove"), disabled=not students):
-            _removal({student.workspace: student_name(student) for student in students})
+        st.button(t("classroom.reset_requests"), on_click=session.action(reset_everyone))
+    if students:
+        _chosen_students(room, {student.workspace: student.label for student in students})
 
 
-def _removal(names: dict[str, str]) -> None:
-    def remove() -> None:
-        for workspace in st.session_state.pop("to-remove"):
-            current_host().remove_student(workspace)
+def _chosen_students(room: Classroom, names: dict[str, str]) -> None:
+    def for_each(work: Callable[[str], None]) -> None:
+        for workspace in st.session_state["chosen-students"]:
+            work(workspace)
+        st.session_state["chosen-students"] = []
 
+    st.subheader(t("classroom.manage"), anchor=False)
+    # Above the box, whose open list would cover them.
+    buttons = st.container(horizontal=True)
     chosen = st.multiselect(
-        t("classroom.student"), list(names), format_func=names.__getitem__, key="to-remove"
+        t("classroom.choose"),
+        list(names),
+        format_func=names.__getitem__,
+        placeholder="",
+        key="chosen-students",
     )
-    st.button(
-        t("classroom.confirm_remove"), type="primary", disabled=not chosen, on_click=session.action(remove)
+    buttons.button(
+        t("classroom.reset_chosen", count=len(chosen)),
+        key="reset-chosen",
+        disabled=not chosen,
+        on_click=session.action(partial(for_each, room.store.reset_requests)),
+    )
+    buttons.menu_button(
+        t("classroom.remove", count=len(chosen)),
+        [t("classroom.confirm_remove", count=len(chosen), total=len(names))],
+        key="remove-chosen",
+        disabled=not chosen,
+        on_click=session.action(partial(for_each, current_host().remove_student)),
     )

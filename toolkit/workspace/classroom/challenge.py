@@ -12,6 +12,7 @@ from toolkit.lab.runner import Runner
 from toolkit.lab.suite import Suite
 from toolkit.lab.tune import split, with_descriptions
 from toolkit.models.base import Model, ModelError
+from toolkit.models.choice import ModelChoice
 from toolkit.store.classroom import ClassStore, Entry, Student
 from toolkit.tools.tool import JsonObject, Tool
 from toolkit.tools.toolset import Toolset
@@ -27,6 +28,8 @@ class Challenge:
     system_prompt: str
     visible: list[Case]
     hidden: list[Case]
+    # Every try and score is on this model. Version 1 of the database did not record it.
+    model: ModelChoice | None
     # Of the teacher's trial, with the descriptions as they are handed out.
     baseline_correct: int = 0
     seconds_a_case: float = 0.0
@@ -45,6 +48,7 @@ class Challenge:
 
 @dataclass(frozen=True)
 class Standing:
+    rank: int
     student: Student
     correct: int
     tokens: int
@@ -62,12 +66,16 @@ class Contest:
         self.challenge: Challenge | None = None
         if saved := store.rule("challenge", None):
             cases = {side: [Case(**case) for case in saved[side]] for side in ("visible", "hidden")}
-            self.challenge = Challenge(**{**saved, **cases})
+            model = ModelChoice(**saved["model"]) if saved.get("model") else None
+            self.challenge = Challenge(**{**saved, **cases, "model": model})
 
-    def prepare(self, setup: Setup, cases: Sequence[Case]) -> None:
+    def prepare(self, setup: Setup, cases: Sequence[Case], model: ModelChoice) -> None:
         """Hide some of the cases, and time them. Students see nothing until `start`."""
+        if self.challenge and self.challenge.is_started:
+            raise InputError(t("classroom.under_way"))
         visible, hidden = split(for_tools(cases, setup.tools.names))
-        draft = Challenge([tool.definition for tool in setup.tools], setup.system_prompt, visible, hidden)
+        definitions = [tool.definition for tool in setup.tools]
+        draft = Challenge(definitions, setup.system_prompt, visible, hidden, model)
         self.end()
 
         def keep(correct: int, seconds: float) -> None:
@@ -79,10 +87,19 @@ class Contest:
         if self.challenge:
             self._set(replace(self.challenge, is_started=True))
 
-    def end(self) -> None:
+    def stop(self) -> None:
         with self._lock:
             for attempt in filter(None, [self.trial, *self.tries.values(), *self.scorings.values()]):
                 attempt.stop()
+
+    def withdraw(self, who: str) -> None:
+        with self._lock:
+            for attempt in filter(None, [self.tries.pop(who, None), self.scorings.pop(who, None)]):
+                attempt.stop()
+
+    def end(self) -> None:
+        with self._lock:
+            self.stop()
             self.trial, self.tries, self.scorings = None, {}, {}
             self._store.clear_entries()
             self._set(None)
@@ -104,16 +121,15 @@ class Contest:
                 self.tries[who].stop()
             self.tries[who] = _attempt(_setup(challenge, entry, model), challenge.visible, lambda *_: None)
 
-    def submit(self, who: str, model: Model) -> None:
+    def submit(self, who: str) -> None:
         with self._lock:
             _, entry = self._open_entry(who)
             self._store.save_entry(who, replace(entry, submitted=True))
-            self.score(who, model)
 
     def score(self, who: str, model: Model) -> None:
         """Score a submission that has no score yet, as after a failed request or a restart."""
         with self._lock:
-            challenge, entry, running = self.challenge, self.entry(who), self.scorings.get(who)
+            challenge, entry = self.challenge, self.entry(who)
             if not challenge or not entry.submitted or entry.correct is not None:
                 return
 
@@ -121,18 +137,35 @@ class Contest:
                 if self.challenge is challenge:
                     self._store.save_entry(who, replace(entry, correct=correct))
 
-            if not (running and running.is_working):
+            if not self.is_scoring(who):
                 self.scorings[who] = _attempt(_setup(challenge, entry, model), challenge.hidden, keep)
 
-    def leaderboard(self) -> list[Standing]:
-        """By hidden cases correct, then by fewest tokens."""
-        entries, challenge = self._store.entries(), self.challenge
-        standings = [
-            Standing(student, entry.correct, challenge.tokens(entry.descriptions))
+    def is_scoring(self, who: str) -> bool:
+        scoring = self.scorings.get(who)
+        return scoring is not None and scoring.is_working
+
+    def submissions(self) -> list[tuple[Student, Entry]]:
+        entries = self._store.entries()
+        return [
+            (student, entry)
             for student in self._store.students()
-            if challenge and (entry := entries.get(student.workspace)) and entry.correct is not None
+            if (entry := entries.get(student.workspace)) and entry.submitted
         ]
-        return sorted(standings, key=lambda standing: (-standing.correct, standing.tokens))
+
+    def unscored(self) -> list[Student]:
+        return [student for student, entry in self.submissions() if entry.correct is None]
+
+    def leaderboard(self) -> list[Standing]:
+        """By hidden cases correct, then by fewest tokens. Students who are level on both share a rank."""
+        challenge = self.challenge
+        scores = {
+            student: (entry.correct, challenge.tokens(entry.descriptions))
+            for student, entry in self.submissions()
+            if challenge and entry.correct is not None
+        }
+        order = sorted(scores.values(), key=lambda score: (-score[0], score[1]))
+        standings = [Standing(order.index(score) + 1, student, *score) for student, score in scores.items()]
+        return sorted(standings, key=lambda standing: standing.rank)
 
     def _open_entry(self, who: str) -> tuple[Challenge, Entry]:
         entry = self.entry(who)
