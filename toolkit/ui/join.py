@@ -6,7 +6,7 @@ from html import escape
 from urllib.parse import parse_qsl
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from toolkit.i18n import InputError, language_of, speaking, t
 from toolkit.store.classroom import MAX_NAME_CHARS, checked_name
@@ -54,9 +54,9 @@ async def front_door(door: Door, visit: Request) -> Response:
 def _turn_away(visit: Request) -> Response:
     held = visit.cookies.get(COOKIE, "")
     if held and visit.url.path.startswith("/_stcore/"):
-        # An open tab is reconnecting. Streamlit shows this text, but would blame a 403 on CORS.
+        # An open tab is reconnecting. Streamlit shows a JSON body, but would blame a 403 on CORS.
         key = "classroom.door.old_link" if is_teacher_token(held) else "classroom.not_in_class"
-        return PlainTextResponse(t(key), 401)
+        return JSONResponse(t(key), 401)
     if is_teacher_token(held):
         return _old_teacher_link(visit)
     wanted = f"{visit.url.path}?{visit.url.query}".rstrip("?")
