@@ -10,6 +10,7 @@ import asyncio
 import json
 import os
 import random
+import re
 import statistics
 import tempfile
 import time
@@ -26,6 +27,8 @@ from tests.scripted import Scripted, call, text
 REQUEST_SECONDS = 0.5
 IDLE_SECONDS = 10
 PATIENCE_SECONDS = 300
+# A student's page polls this seldom when no turn is running.
+IDLE_POLL_SECONDS = 5
 
 
 class Tab:
@@ -35,7 +38,7 @@ class Tab:
         self.socket = socket
         self.box_id = ""
         self.answers: dict[str, float] = {}
-        self.is_settled = False
+        self.is_settled = self.is_following_turn = False
         self.polls: dict[str, asyncio.Task[None]] = {}
         self.reader = asyncio.create_task(self._read())
 
@@ -48,7 +51,7 @@ class Tab:
         await self.socket.send(message.SerializeToString())
 
     async def seen(self, wanted: str) -> float:
-        """When the text first arrived. Returns once the page has stopped polling."""
+        """When the text first arrived. Returns once the page follows no turn."""
         async with asyncio.timeout(PATIENCE_SECONDS):
             while not (self.is_settled and any(wanted in body for body in self.answers)):
                 await asyncio.sleep(0.05)
@@ -64,17 +67,19 @@ class Tab:
             message = ForwardMsg.FromString(data)
             kind, element = message.WhichOneof("type"), message.delta.new_element
             if kind == "new_session" and not message.metadata.run.fragment_ids:
-                self.is_settled = False
+                self.is_settled = self.is_following_turn = False
                 while self.polls:
                     self.polls.popitem()[1].cancel()
             elif kind == "auto_rerun" and (id := message.auto_rerun.fragment_id) not in self.polls:
                 self.polls[id] = asyncio.create_task(self._poll(id, message.auto_rerun.interval))
+                self.is_following_turn |= message.auto_rerun.interval < IDLE_POLL_SECONDS
             elif kind == "script_finished":
-                self.is_settled = not self.polls
+                self.is_settled = not self.is_following_turn
             elif element.HasField("chat_input"):
                 self.box_id = element.chat_input.id
-            elif element.HasField("markdown"):
-                self.answers.setdefault(element.markdown.body, time.perf_counter())
+            elif body := element.markdown.body or element.html.body:
+                # An answer's figures are marked with their origin.
+                self.answers.setdefault(re.sub(r":[\w-]+\[(.*?)\]", r"\1", body), time.perf_counter())
 
 
 def scripted_model(request: dict) -> object:

@@ -28,5 +28,5 @@ with st.container(key=f"chat-{bool(chat.turns)}"):
         conversation.welcome(setup.tools)
 upload_notices(workspace)
 reroute_check(workspace, chat, conversation.shown_turns(chat), setup)
-if (engine := workspace.models.engine) and not workspace.is_student:
+if engine := workspace.models.engine:
     engine_banner(engine, shown_in_turn=was_working)

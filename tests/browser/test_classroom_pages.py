@@ -62,6 +62,8 @@ def test_a_visitor_gets_nothing_without_the_code_and_a_student_only_their_own(vi
     first.reload()
     for kept in ("My secret", "Private edit.", "Files (1)"):
         expect(first.get_by_text(kept)).to_be_visible()
+    first.get_by_role("button", name="Chats").click()
+    assert "First #1 · My secret" in downloaded(first, "HTML")
 
     second, received = visit("about:blank"), []
     second.on("websocket", lambda socket: socket.on("framereceived", lambda frame: received.append(frame)))

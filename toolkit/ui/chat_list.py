@@ -61,7 +61,8 @@ def _open_chat(workspace: Workspace, chat: Chat, summary: ChatSummary) -> None:
         options = session.bound(f"title:{summary.id}", summary.title, rename)
         st.text_input(t("sidebar.chat_title"), required=True, **options)
         with st.container(horizontal=True):
-            transcript_downloads(summary.title, [turn for turn in chat.turns if turn.finished], "export")
+            finished = [turn for turn in chat.turns if turn.finished]
+            transcript_downloads(session.signed(summary.title), finished, "export")
         st.menu_button(
             t("sidebar.delete_chat"),
             [t("sidebar.confirm_delete")],
