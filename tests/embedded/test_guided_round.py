@@ -34,7 +34,7 @@ def choosing(name):
 def decided(monkeypatch):
     def decide(turn, choices, written, plan=None, is_asked_for=False):
         first, *later = map(choosing, choices)
-        monkeypatch.setattr(calls, "score", Mock(side_effect=later))
+        monkeypatch.setattr(calls, "score_sources", Mock(side_effect=later))
         monkeypatch.setattr(calls, "plan_from", lambda client, log, name: plan or [name])
         monkeypatch.setattr(calls.arguments, "write", lambda client, tool, conversation: written[tool.name])
         monkeypatch.setattr(calls, "changes_things", lambda client, tool: not tool.read_only)
@@ -57,6 +57,12 @@ def test_an_id_that_nothing_can_give_is_asked_for(decided, source):
     written = {"sell": [{"boat_id": "V123"}], "find": [{"name": "Seagull"}]}
     decider, made = decided(TurnView("Sell my boat"), ["sell", source], written)
     assert (made, decider.asks) == ([], True)
+
+
+@pytest.mark.parametrize(("source", "expected"), [("find", ("find", "Petrel")), ("ask", ("log", "Petrel"))])
+def test_a_name_given_as_an_id_is_looked_up_if_it_can_be(decided, source, expected):
+    written = {"log": [{"boat_id": "Petrel"}], "find": [{"name": "Petrel"}]}
+    assert decided(TurnView("Log of the Petrel"), ["log", source], written)[1] == [expected]
 
 
 def test_no_action_is_taken_to_find_a_value(decided):

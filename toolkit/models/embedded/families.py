@@ -29,7 +29,7 @@ class Layout:
 _MEASURED = {
     # Its own template drops earlier calls from the history, so that it makes the same call again.
     "smollm3": Family(
-        Path(__file__).with_name("smollm3.jinja"), none_odds=1.7, sharing=1, giving_up_odds=0.2, plan_odds=8
+        Path(__file__).with_name("smollm3.jinja"), none_odds=2, sharing=0.6, giving_up_odds=0.2, plan_odds=8
     ),
 }
 # By the `model_type` of the network, and the steps of its pre-tokenizer.

@@ -95,10 +95,13 @@ def _decode(client: Client, tool: Tool, prompt: str, grammar: Grammar) -> list[J
 
 
 def _turn(turn: TurnView, tool: Tool, most_characters: int | None = None) -> str:
-    text = f"Request: {clip(turn.question, most_characters)}\n"
+    text = ""
     for step in turn.steps:
         if step.success:  # On one line, or the model would copy only the first.
-            text += f"Use this result of {step.name}: {' '.join(clip(step.text, most_characters).split())}\n"
+            result = " ".join(clip(step.text, most_characters).split())
+            text += f"Result of {step.name}, for the request to use: {result}\n"
+    # Last, so that it is fresh when the model picks one of several rows.
+    text += f"Request: {clip(turn.question, most_characters)}\n"
     for step in turn.standing_steps:
         if step.name == tool.name:
             text += f"{_CUE} {clip(to_json(step.arguments), most_characters)}\n"

@@ -1,14 +1,15 @@
 """One round: the model chooses a tool and writes its arguments, until a call can be made or it wants none."""
 
+import re
 from dataclasses import dataclass, field
 
 from toolkit.models.events import Routed
 from toolkit.models.guided import arguments
-from toolkit.models.guided.choice import chosen_tool, plan_from, score
+from toolkit.models.guided.choice import chosen_tool, plan_from, score_sources
 from toolkit.models.guided.client import Client
 from toolkit.models.guided.conversation import Conversation
 from toolkit.models.guided.judging import changes_things, is_asked_for
-from toolkit.models.guided.log import AND, SOURCE, THEN, Log
+from toolkit.models.guided.log import AND, THEN, Log
 from toolkit.tools.origins import Origin, argument_origins
 from toolkit.tools.tool import ToolCall
 from toolkit.tools.toolset import Toolset
@@ -47,32 +48,53 @@ class Decider:
         name = chosen_tool(self.scores) or self._refused_id()[0]
         if name is None and turn.goal in turn.pending:  # It went to look a value up, and forgot what for.
             name = turn.goal
-        self.plan, self.goal = list(turn.plan), turn.goal
+        self.plan, self.goal, first_scores = list(turn.plan), turn.goal, self.scores
         if name and not turn.rounds:
             self.plan, self.goal = plan_from(self.client, self.log, name), name
             self.log.set_plan(self.plan)
-        tried = set(turn.denied)
+        tried, doubtful = set(turn.denied), list[ToolCall]()
         while name and len(tried) < _MOST_TRIES:
             tried.add(name)
             calls = self._written(name) if self._may_propose(name) else []
-            if missing := self._missing(name, calls):
+            missing = self._missing(name, calls)
+            if (
+                calls
+                and not missing
+                and (missing := self._names_given_as_ids(calls[0]))
+                and not self._waiting
+            ):
+                doubtful = calls
+            if missing:
                 self._waiting.insert(0, name)
                 self.log.add_missing(name, missing)
-                self.scores = score(self.client, self.log, SOURCE, tried | turn.succeeded)
+                self.scores = score_sources(
+                    self.client, self.log, self.tools, missing, tried | turn.succeeded
+                )
                 name = chosen_tool(self.scores)
-            elif self._waiting:
-                return self._look_up(calls[:1])
-            elif calls:
-                return self._take(calls)
-            else:  # A repeat, or an action that nobody asked for: only the rest of the plan is left.
-                name = next((planned for planned in turn.pending if planned not in tried), None)
-        return None
+            elif calls or self._waiting:
+                (self._look_up if self._waiting else self._take)(calls)
+                break
+            else:  # A repeat, or an action that nobody asked for: only unfinished work is left.
+                name = next(
+                    (each for each in (*turn.pending, self._refused_id()[0]) if each not in tried), None
+                )
+        if doubtful and not self.calls:  # Nothing can look it up, so the name may well be the id.
+            self.scores = first_scores
+            self._take(doubtful)
+
+    def _names_given_as_ids(self, call: ToolCall) -> list[str]:
+        """The parameters for an id that hold a word from the question, with no digit in it."""
+        return [
+            key
+            for key, origin in self._origins(call).items()
+            if _is_id(key) and origin.kind == "question" and not re.search(r"\d", str(call.arguments[key]))
+        ]
 
     def _refused_id(self) -> tuple[str | None, list[str]]:
         """The tool that has just failed on an id, which may be of the wrong kind, and its ids' parameters."""
         turn = self.conversation.current
         for step in turn.steps[-1:]:
-            ids = [key for key in step.arguments if words(key)[-1:] == ["id"]]
+            ids = [key for key in step.arguments if _is_id(key)]
             if ids and not step.success and step.name in self.tools.without(turn.denied):
                 return step.name, ids
         return None, []
@@ -101,7 +123,7 @@ class Decider:
     def _look_up(self, calls: list[ToolCall]) -> None:
         """Take a call that may give a missing value. With a made-up name it would find a wrong one."""
         turn = self.conversation.current
-        for call in calls:
+        for call in calls[:1]:
             guesses = [
                 call.arguments[key] for key, origin in self._origins(call).items() if origin.kind == "model"
             ]
@@ -126,3 +148,7 @@ class Decider:
 
     def _origins(self, call: ToolCall) -> dict[str, Origin]:
         return argument_origins(self.tools[call.name].definition, call.arguments, self.conversation.sources)
+
+
+def _is_id(parameter: str) -> bool:
+    return words(parameter)[-1:] == ["id"]

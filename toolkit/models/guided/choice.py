@@ -1,16 +1,23 @@
 """The model's choices in the log: the next step, and the plan that it starts."""
 
+import math
 from collections.abc import Collection
 
 from toolkit.models.embedded.families import Family
 from toolkit.models.events import Routed
 from toolkit.models.guided.client import Client
 from toolkit.models.guided.conversation import TurnView
+from toolkit.models.guided.grammar import properties_of
 from toolkit.models.guided.labels import ASK, DONE, FORBIDDEN, NONE
-from toolkit.models.guided.log import AND, NEXT, THEN, Log
+from toolkit.models.guided.log import AND, NEXT, SOURCE, THEN, Log
 from toolkit.models.guided.scoring import probabilities, starts
+from toolkit.tools.toolset import Toolset
+from toolkit.tools.words import words
 
 _MOST_PLANNED = 4
+# The model would rather ask than look a value up, but a look costs the user nothing.
+_LOOKING_ODDS = 4.0
+_NAMING_ODDS = 10
 # The model ends plans too early. A step too many does no harm, since each is chosen again in its turn.
 _LEAST_SHARE_OF_JOINT = 0.15
 
@@ -28,16 +35,31 @@ def score(client: Client, log: Log, cue: str, barred: Collection[str] = ()) -> R
     )
 
 
+def score_sources(client: Client, log: Log, tools: Toolset, missing: list[str], barred: set[str]) -> Routed:
+    """Where missing values may come from: never a tool that needs one, and likely one that names it."""
+    needy = {tool.name for tool in tools if set(missing) & set(properties_of(tool.parameters)[1])}
+    raw = score(client, log, SOURCE, barred | needy)
+    wanted = set(words(" ".join(missing))) - {"id"}
+    naming = [
+        tool.name for tool in tools if wanted & set(words(f"{log.labels[tool.name]} {tool.description}"))
+    ]
+    odds = {name: _LOOKING_ODDS * (_NAMING_ODDS if name in naming else 1) for name in tools.names}
+    return _weighted(raw, odds, 1)
+
+
 def calibrated(raw: Routed, turn: TurnView, family: Family) -> Routed:
     """Lean against the model's measured habits, such as leaving its plan or giving up after an error."""
     planned = next(iter(turn.pending), None)
     none_odds = family.none_odds / len(raw.probabilities) ** family.sharing if not turn.rounds else 1
     if turn.rounds and not any(step.success for step in turn.rounds[-1]):
         none_odds = family.giving_up_odds
-    tools = {
-        name: share * (family.plan_odds if name == planned else 1)
-        for name, share in raw.probabilities.items()
-    }
+    elif len(turn.plan) > 1 and not planned:
+        none_odds = math.sqrt(family.plan_odds)
+    return _weighted(raw, {planned: family.plan_odds} if planned else {}, none_odds)
+
+
+def _weighted(raw: Routed, odds: dict[str, float], none_odds: float) -> Routed:
+    tools = {name: share * odds.get(name, 1) for name, share in raw.probabilities.items()}
     none = raw.no_tool * none_odds
     total = sum(tools.values()) + none + raw.ask
     return Routed({name: share / total for name, share in tools.items()}, none / total, raw, raw.ask / total)
