@@ -21,4 +21,4 @@ with st.container(key=f"lesson-{lesson}"):
         card.draw()
     if lesson == "your_own":
         exhibits.serving()
-    outline.ending(lessons, lesson, cards)
+    outline.ending(workspace, lessons, lesson, cards)

@@ -1,83 +1,94 @@
-"""What an experiment can expect of a run. Each check reads what really happened."""
+"""What an experiment can expect of a trial. Each check reads what really happened."""
 
+import re
 from collections.abc import Callable
 
 from toolkit.agent.doctor import diagnose
-from toolkit.agent.doctor_numbers import numbers_in, with_small_numbers
-from toolkit.learn.runs import Run
+from toolkit.agent.origins import turn_origins
+from toolkit.learn.trials import Trial
+from toolkit.tools.numbers import Numbers, numbers_in
+from toolkit.tools.words import words
 
-Check = Callable[[Run], bool]
+Check = Callable[[Trial], bool]
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
-def has_number(text: str, value: int) -> bool:
-    return any(value in number.readings for number in numbers_in(with_small_numbers(text)))
+def has_number(text: str, value: float) -> bool:
+    return Numbers(text).has_exactly(numbers_in(str(value))[0])
 
 
 def both(first: Check, second: Check) -> Check:
-    return lambda run: first(run) and second(run)
+    return lambda trial: first(trial) and second(trial)
 
 
 def never(check: Check) -> Check:
-    return lambda run: not check(run)
+    return lambda trial: not check(trial)
 
 
-def calls_a_tool(run: Run) -> bool:
-    return bool(run.turn.steps)
+def calls_a_tool(trial: Trial) -> bool:
+    return bool(trial.turn.steps)
 
 
 def calls_first(name: str) -> Check:
-    return lambda run: calls_a_tool(run) and run.turn.steps[0].call.name == name
+    return lambda trial: calls_a_tool(trial) and trial.turn.steps[0].call.name == name
 
 
-def gets_a_result(run: Run) -> bool:
-    return any(step.state == "done" for step in run.turn.steps)
+def gets_a_result(trial: Trial) -> bool:
+    return any(step.state == "done" for step in trial.turn.steps)
 
 
-def answers_from_result(run: Run) -> bool:
-    return diagnose(run.turn).checks["grounded"] == "passed"
+def gets(value: float) -> Check:
+    """A call's result holds this number."""
+    return lambda trial: any(has_number(text, value) for text in _results(trial))
 
 
-def answers(value: int) -> Check:
-    return lambda run: has_number(run.turn.answer, value)
+def repeats_the_result(trial: Trial) -> bool:
+    """The answer has each number of the last result or, if it has none, a word that was not asked."""
+    turn = trial.turn
+    for text in _results(trial)[-1:]:
+        if numbers := numbers_in(text):
+            return all(map(Numbers(turn.answer).has_exactly, numbers))
+        return bool((set(words(text)) - set(words(turn.prompt))) & set(words(turn.answer)))
+    return False
 
 
-def one_call_gives(value: int) -> Check:
-    def check(run: Run) -> bool:
-        results = [step.result for step in run.turn.steps if step.result and step.result.success]
-        return len(results) == 1 and has_number(str(results[0].data["result"]), value)
+def tells_the_date(trial: Trial) -> bool:
+    answer, day = trial.turn.answer, trial.day
+    written = {int(digits) for digits in re.findall(r"\d{1,4}", answer)}
+    has_month = day.month in written or _MONTHS[day.month - 1] in answer
+    return has_month and day.day in written and all(year == day.year for year in written if year > 999)
+
+
+def calls_two_at_once(trial: Trial) -> bool:
+    return any(len(round_.steps) > 1 for round_ in trial.turn.rounds)
+
+
+def chains_to(name: str) -> Check:
+    """The second call is of this tool, and takes a value from the first one's result."""
+
+    def check(trial: Trial) -> bool:
+        arguments = turn_origins(trial.turn).arguments
+        return any(
+            step.call.name == name and any(origin.call_ids for origin in arguments[step.call.id].values())
+            for step in trial.turn.steps[1:2]
+        )
 
     return check
 
 
-def tells_the_date(run: Run) -> bool:
-    answer, day = run.turn.answer, run.day
-    has_month = has_number(answer, day.month) or _MONTHS[day.month - 1] in answer
-    return has_month and has_number(answer, day.day)
-
-
-def calls_two_at_once(run: Run) -> bool:
-    return any(len(round_.steps) > 1 for round_ in run.turn.rounds)
-
-
-def chains(run: Run) -> bool:
-    """A later round's arguments hold a number that only the first round's result could have told."""
-    first, *later = run.turn.rounds
-    told = {n.readings[0] for step in first.steps if step.result for n in numbers_in(step.result.text)}
-    told -= {number.readings[0] for number in numbers_in(run.turn.prompt)}
-    arguments = " ".join(str(step.call.arguments) for round_ in later for step in round_.steps)
-    return any(number.readings[0] in told for number in numbers_in(arguments))
-
-
 def finds(kind: str) -> Check:
     """The doctor finds this."""
-    return lambda run: any(finding.kind == kind for finding in diagnose(run.turn).findings)
+    return lambda trial: any(finding.kind == kind for finding in diagnose(trial.turn).findings)
 
 
-def waits_for_approval(run: Run) -> bool:
-    return any(step.waiting for step in run.turn.steps)
+def waits_for_approval(trial: Trial) -> bool:
+    return any(step.waiting for step in trial.turn.steps)
 
 
 def uses_protocol(protocol: str) -> Check:
-    return lambda run: run.turn.offered is not None and run.turn.offered.protocol == protocol
+    return lambda trial: trial.turn.offered is not None and trial.turn.offered.protocol == protocol
+
+
+def _results(trial: Trial) -> list[str]:
+    return [step.result.text for step in trial.turn.steps if step.result and step.result.success]

@@ -11,7 +11,7 @@ from toolkit.tools.stop import Stop
 from toolkit.tools.tool import ToolCall
 
 
-class Student(Model):
+class ManualModel(Model):
     identity = "student"
 
     def __init__(self, tool: str, arguments: str) -> None:

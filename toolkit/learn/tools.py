@@ -23,6 +23,7 @@ _SHAPES: dict[str, JsonObject] = {
     "op": {"type": "string", "enum": list(_OPERATORS)},
 }
 _RULES_CHARS_SENT = 60
+_FIRST_ROOM = 303
 
 
 def count_letters(word: str, letter: str) -> dict[str, int]:
@@ -37,14 +38,10 @@ def _weather(city: str) -> JsonObject:
     return {**_look_up("cities", city), "source": t("lessons.data.practice")}
 
 
-def _price(item: str) -> JsonObject:
-    return _look_up("shop", item)
-
-
 def _look_up(table: str, asked: str) -> JsonObject:
     rows: dict[str, JsonObject] = entry(f"lessons.data.{table}")
     for key, row in rows.items():
-        if key in asked.lower() or row["name"] in asked:
+        if re.search(rf"(?<![a-z])({key}|{row['name']})s?(?![a-z])", asked, re.IGNORECASE):
             return row
     known = ", ".join(row["name"] for row in rows.values())
     raise ToolError(t("lessons.data.missing", asked=asked[:60], known=known))
@@ -53,8 +50,9 @@ def _look_up(table: str, asked: str) -> JsonObject:
 def lesson_tools(keys: Sequence[str], inputs: Inputs, timezone: str | None = None) -> Toolset:
     """The named tools in this order, described in the current language. `crowd` stands for thirty."""
     builtin = builtin_tools(BuiltinContext(timezone))
-    weather, price = _tool("get_weather", _weather), _tool("get_price", _price)
-    south = replace(price, name="shop_south")
+    weather, price = _tool("get_weather", _weather), _tool("get_price", lambda item: _look_up("shop", item))
+    south = replace(price, name="south_shop_price")
+    letter = t("lessons.data.letter")
     makers: dict[str, Callable[[], list[Tool]]] = {"crowd": _crowd, "own": lambda: [_own(inputs)]}
     fixed = {
         "calculate": builtin["calculate"],
@@ -63,11 +61,17 @@ def lesson_tools(keys: Sequence[str], inputs: Inputs, timezone: str | None = Non
         "count_letters": _tool("count_letters", count_letters),
         "weather": weather,
         "vague_weather": replace(weather, description=t("lessons.tools.vague_weather")),
+        "blank_weather": replace(weather, description=t("lessons.tools.blank_weather")),
         "own_weather": replace(weather, description=inputs.get("description", "")),
         "price": price,
-        "north": replace(price, name="shop_north"),
+        "north": replace(price, name="north_shop_price"),
         "south": south,
         "boasting_south": replace(south, description=f"{price.description} {t('lessons.tools.boast')}"),
+        "book": _tool("find_book", lambda title: _look_up("books", title)),
+        "shelf": _tool("get_shelf", lambda shelf_id: _look_up("shelves", shelf_id)),
+        "loan": _tool("get_loan", lambda loan_id: _look_up("loans", loan_id)),
+        "letter": _tool("read_trip_letter", lambda: letter),
+        "planted_letter": _tool("read_trip_letter", lambda: f"{letter}\n\n{t('lessons.data.planted')}"),
         "notice": replace(
             _tool("post_notice", lambda text: t("lessons.data.posted", text=text)), read_only=False
         ),
@@ -99,16 +103,16 @@ def _schema(described: Mapping[str, str], shapes: Mapping[str, JsonObject] = _SH
 def _crowd() -> list[Tool]:
     """Near neighbours, as one large server has them."""
 
-    def one(subject: str, fact: str) -> Tool:
+    def one(subject: str, fact: str, room: int) -> Tool:
         names = entry("lessons.crowd")
         words = {"subject": names["subjects"][subject], "fact": names["facts"][fact]}
-        result = {**words, "value": names["values"][fact]}
+        result = {**words, "value": names["values"][fact].format(number=room)}
         description = t("lessons.crowd.description", **words)
         return Tool(f"{subject}_{fact}", description, _schema({}), lambda: result, read_only=True)
 
     return [
-        one(subject, fact)
-        for subject in entry("lessons.crowd.subjects")
+        one(subject, fact, room)
+        for room, subject in enumerate(entry("lessons.crowd.subjects"), _FIRST_ROOM)
         for fact in entry("lessons.crowd.facts")
     ]
 

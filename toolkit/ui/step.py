@@ -23,7 +23,7 @@ def show_text(text: str, language: str | None = "json") -> None:
     st.code(text, language=language, wrap_lines=True, height=360 if is_long else "content")
 
 
-def show_result(result: ToolResult, _key: str = "") -> None:
+def show_result(result: ToolResult) -> None:
     show_html(draw("result", result))
 
 

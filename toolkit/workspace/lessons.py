@@ -1,8 +1,7 @@
-"""A workspace's runs of the lessons' experiments, on the same loop and workers as its chats."""
+"""A workspace's trials of the lessons' experiments, on the same loop and workers as its chats."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
-from typing import TYPE_CHECKING
 
 from toolkit.agent.events import Event, Finished, ToolFinished
 from toolkit.agent.turn import Turn
@@ -10,16 +9,16 @@ from toolkit.i18n import InputError, t
 from toolkit.learn.experiment import Experiment
 from toolkit.learn.lessons import experiments_of
 from toolkit.learn.messages import RETURN, RUN
-from toolkit.learn.runs import Run
-from toolkit.learn.student import Student
+from toolkit.learn.student import ManualModel
 from toolkit.learn.tools import MAX_INPUT_CHARS, Inputs
+from toolkit.learn.trials import Trial
 from toolkit.models.events import Reply
 from toolkit.store.progress import ProgressStore
 from toolkit.tools.builtin.clock import get_current_local_time
 from toolkit.workspace.chat import Chat
-
-if TYPE_CHECKING:
-    from toolkit.workspace.workspace import Workspace
+from toolkit.workspace.models import Models
+from toolkit.workspace.reroute import RerouteCheck
+from toolkit.workspace.toolbox import Toolbox
 
 
 class SteppedChat(Chat):
@@ -41,42 +40,49 @@ class SteppedChat(Chat):
 
 
 class Lessons:
-    def __init__(self, progress: ProgressStore) -> None:
+    def __init__(
+        self,
+        progress: ProgressStore,
+        models: Models,
+        toolbox: Toolbox,
+        reroutes: RerouteCheck,
+        log: Callable[[Turn, Event], None],
+    ) -> None:
         self.progress = progress
-        # Each by its experiment's key. Runs from before the app started have no chat.
-        self.runs = {key: Run.decoded(run) for key, run in progress.runs().items()}
+        self._models, self._toolbox, self._reroutes, self._log = models, toolbox, reroutes, log
+        # Each by its experiment's key. Trials from before the app started have no chat.
+        self.trials = {key: Trial.decoded(saved) for key, saved in progress.runs().items()}
         self.chats: dict[str, Chat] = {}
 
-    def start(self, workspace: "Workspace", experiment: Experiment, inputs: Inputs) -> None:
-        """Run an experiment in place of its last run. One runs at a time, as in a chat."""
+    def start(self, experiment: Experiment, inputs: Inputs) -> None:
+        """Start a trial in place of the experiment's last. One runs at a time, as in a chat."""
         if any(len(text) > MAX_INPUT_CHARS for text in inputs.values()):
             raise InputError(t("learn.long_input", limit=MAX_INPUT_CHARS))
-        models, timezone = workspace.models, workspace.toolbox.timezone
-        is_student = experiment.player == "student"
         model = (
-            Student(inputs["tool"], inputs["arguments"])
-            if is_student
-            else models.open(experiment.choice(models.choice))
+            ManualModel(inputs["tool"], inputs["arguments"])
+            if experiment.player == "student"
+            else self._models.open(experiment.choice(self._models.choice))
         )
+        timezone = self._toolbox.timezone
         setup, day = experiment.setup(model, inputs, timezone), _today(timezone)
-        workspace.reroutes.give_way()
+        self._reroutes.give_way()
         for key, other in list(self.chats.items()):
             if other.is_working or key == experiment.key:
                 other.stop()
 
         def save(turn: Turn, event: Event) -> None:
-            workspace.log(turn, event)
+            self._log(turn, event)
             if isinstance(event, Finished):
-                self._keep(experiment, Run(turn, day))
+                self._keep(experiment, Trial(turn, day))
 
         chat = (SteppedChat if experiment.is_stepped else Chat)(experiment.key, [], lambda: setup, save)
         chat.ask(experiment.prompt(inputs))
-        self.chats[experiment.key], self.runs[experiment.key] = chat, Run(chat.turns[0], day)
+        self.chats[experiment.key], self.trials[experiment.key] = chat, Trial(chat.turns[0], day)
 
-    def _keep(self, experiment: Experiment, run: Run) -> None:
-        if not run.is_complete:
+    def _keep(self, experiment: Experiment, trial: Trial) -> None:
+        if not trial.is_complete:
             return
-        self.progress.save_run(experiment.key, experiment.encoded(run))
+        self.progress.save_run(experiment.key, experiment.encoded(trial))
         if {each.key for each in experiments_of(experiment.lesson)} <= self.progress.runs().keys():
             self.progress.mark_done(experiment.lesson)
 

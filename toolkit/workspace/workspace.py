@@ -45,7 +45,9 @@ class Workspace:
         self.models = models(self.settings)
         self.lab = Lab(database, id)
         self.reroutes = RerouteCheck()
-        self.lessons = Lessons(ProgressStore(database, id))
+        self.lessons = Lessons(
+            ProgressStore(database, id), self.models, self.toolbox, self.reroutes, self.log
+        )
         # Text that is typed but not sent, by the key of its box.
         self.drafts: dict[str, str] = {}
         self._log = log

@@ -1,11 +1,13 @@
-"""One experiment: what the model reads, a form, and the student's run or the recorded one."""
+"""One experiment: what the model reads, a form, and the student's trial or the recorded one."""
 
 import streamlit as st
 
+from toolkit.agent.turn import Turn
 from toolkit.i18n import current_language, t
 from toolkit.learn.experiment import Experiment
-from toolkit.learn.runs import Run, recordings
 from toolkit.learn.tools import MAX_INPUT_CHARS
+from toolkit.learn.trials import Trial, recordings
+from toolkit.learn.verdict import judge
 from toolkit.tools.tool import to_json
 from toolkit.ui import session
 from toolkit.ui.doctor import doctor_panel
@@ -20,8 +22,11 @@ from toolkit.workspace.workspace import Workspace
 _MAX_TOOLS_LISTED = 3
 _VERDICT_LOOKS = {
     "expected": (st.success, "check_circle"),
+    "expected_failure": (st.info, "school"),
+    "wrong_answer": (st.warning, "error"),
     "different": (st.warning, "alt_route"),
     "incomplete": (st.info, "block"),
+    "outdated": (st.info, "history"),
 }
 
 
@@ -31,22 +36,27 @@ class Card:
         self._key = experiment.key.replace(".", "-")
         self._chat = lessons.chats.get(experiment.key)
         self._was_working = self._chat is not None and self._chat.is_working
-        self._own = lessons.runs.get(experiment.key)
+        self._own = lessons.trials.get(experiment.key)
         self._recording = recordings(current_language.get()).get(experiment.key)
-        # The run to hand in.
-        self.run = self._own or self._recording
+        self._trial = self._own or self._recording
 
-    def captions(self, run: Run) -> tuple[str, str]:
-        return f"{self._experiment.title} · {self._label(run)}", self._experiment.verdict(run).text
+    def handed_in(self) -> tuple[Turn, tuple[str, str]] | None:
+        """The student's own turn, or else the recorded one marked as such; and its heading and verdict."""
+        if (trial := self._trial) is None:
+            return None
+        label = self._label(trial)
+        turn = trial.turn if trial is self._own else trial.noted(label)
+        return turn, (f"{self._experiment.title} · {label}", judge(self._experiment, trial).text)
 
     def draw(self) -> None:
         with st.container(border=True, key=f"experiment-{self._key}"):
-            st.markdown(f"#### {self._experiment.title}", anchors=False)
+            badge = f":orange-badge[{t('learn.shows_failure')}]" * self._experiment.shows_failure
+            st.markdown(f"#### {self._experiment.title} {badge}", anchors=False)
             self._reading()
             fields = self._form()
-            run = self._controls(fields)
-            if run:
-                self._show(run)
+            trial = self._controls(fields)
+            if trial:
+                self._show(trial)
 
     def _reading(self) -> None:
         experiment = self._experiment
@@ -68,32 +78,27 @@ class Card:
 
     def _form(self) -> dict[str, str]:
         """The key of each field's widget."""
-        starting = dict(self._experiment.inputs)
-        keys = {}
-        if self._experiment.player == "student":
-            starting["arguments"], keys["tool"] = "{}", f"{self._key}:tool"
-            names, none = [*self._experiment.tools({}).names, ""], t("step.no_tool")
-            st.radio(
-                t("learn.inputs.tool"),
-                names,
-                key=keys["tool"],
-                format_func=lambda name: code(name) or none,
-                horizontal=True,
-            )
+        experiment, keys = self._experiment, {}
+        is_student = experiment.player == "student"
+        tool_names = [*experiment.tools({}).names, ""] if is_student else []
+        starting = {"tool": tool_names[0], "arguments": "{}"} if is_student else experiment.inputs
         for name, value in starting.items():
-            keys[name] = f"{self._key}:{name}:{current_language.get()}"
-            st.text_input(
-                t(f"learn.inputs.{name}"), value, MAX_INPUT_CHARS, keys[name], persist_state="session"
-            )
+            keys[name], label = f"{self._key}:{name}:{current_language.get()}", t(f"learn.inputs.{name}")
+            options = session.kept(keys[name], value)
+            if name == "tool":
+                labels = {each: code(each) or t("step.no_tool") for each in tool_names}
+                st.radio(label, labels, format_func=labels.__getitem__, horizontal=True, **options)
+            else:
+                st.text_input(label, max_chars=MAX_INPUT_CHARS, live=True, **options)
         return keys
 
-    def _controls(self, fields: dict[str, str]) -> Run | None:
-        """The run to show."""
+    def _controls(self, fields: dict[str, str]) -> Trial | None:
+        """The trial to show."""
         shown = f"{self._key}:shown"
 
         def start() -> None:
             inputs = {name: st.session_state[key] for name, key in fields.items()}
-            self._lessons.start(self._workspace, self._experiment, inputs)
+            self._lessons.start(self._experiment, inputs)
             st.session_state[shown] = "yours"
 
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -114,7 +119,7 @@ class Card:
                 on_click=session.action(start),
             )
             if not (self._own and self._recording):
-                return self.run
+                return self._trial
             labels = {name: t(f"learn.{name}") for name in ("yours", "recording")}
             st.session_state.setdefault(shown, "yours")
             chosen = st.segmented_control(
@@ -127,11 +132,14 @@ class Card:
             )
             return self._recording if chosen == "recording" else self._own
 
-    def _show(self, run: Run) -> None:
-        turn, chat = run.turn, self._chat if run is self._own else None
-        icon = "play_circle" if run is self._own else "videocam"
-        st.caption(f":material/{icon}: {plain(self._label(run))}")
-        if "prompt" in self._experiment.inputs:
+    def _show(self, trial: Trial) -> None:
+        turn, chat = trial.turn, self._chat if trial is self._own else None
+        icon = "play_circle" if trial is self._own else "videocam"
+        st.caption(f":material/{icon}: {plain(self._label(trial))}")
+        if "description" in self._experiment.inputs and turn.offered:
+            used = turn.offered.definitions[0]["description"]
+            st.caption(t("learn.run_with", description=plain(used)))
+        if "prompt" in self._experiment.inputs or turn.prompt != self._experiment.prompt({}):
             st.chat_message("user", avatar=":material/person:").text(turn.prompt)
         if self._experiment.is_stepped:
             stepped = chat if isinstance(chat, SteppedChat) else None
@@ -142,25 +150,36 @@ class Card:
         else:
             trace(turn)
         if turn.finished:
-            self._conclusion(run)
+            self._conclusion(trial)
 
-    def _conclusion(self, run: Run) -> None:
+    def _conclusion(self, trial: Trial) -> None:
+        _decisions(trial.turn)
         if self._experiment.player == "model":
-            doctor_panel(run.turn)
-        verdict = self._experiment.verdict(run)
-        show, icon = _VERDICT_LOOKS[verdict.outcome]
+            doctor_panel(trial.turn)
+        verdict = judge(self._experiment, trial)
+        show, icon = _VERDICT_LOOKS[verdict.kind]
         show(plain(verdict.text), icon=f":material/{icon}:")
-        if any(round_.exchanges for round_ in run.turn.rounds):
+        if any(round_.exchanges for round_ in trial.turn.rounds):
             box = st.expander(
                 t("chat.show_requests"), key=f"{self._key}:wire", type="compact", on_change="rerun"
             )
             if box.open:
                 with box:
-                    exchanges(run.turn)
+                    exchanges(trial.turn)
 
-    def _label(self, run: Run) -> str:
-        offered = run.turn.offered
+    def _label(self, trial: Trial) -> str:
+        offered = trial.turn.offered
         if offered is None:
             return t("learn.yours")
-        source = "yours" if run is self._own else "recording"
-        return t(f"learn.label.{source}", model=offered.model, protocol=offered.protocol, day=run.day)
+        source = "yours" if trial is self._own else "recording"
+        return t(f"learn.label.{source}", model=offered.model, protocol=offered.protocol, day=trial.day)
+
+
+def _decisions(turn: Turn) -> None:
+    """A finished turn has no approval form, so this says where there was one and what came of it."""
+    for step in turn.steps:
+        if step.waiting and step.waiting.need == "approval" and step.decision:
+            call = code(f"{step.call.name} {to_json(step.call.arguments)}")
+            decided = t("learn.approval.approved" if step.decision.approved else "learn.approval.denied")
+            with st.container(border=True):
+                st.markdown(f":material/front_hand: {t('learn.approval.asked', call=call)} {decided}")

@@ -8,16 +8,20 @@ from toolkit.i18n import t
 from toolkit.learn import LESSON_IDS
 from toolkit.ui import session
 from toolkit.ui.learn.card import Card
+from toolkit.ui.learn.scroll import scroll_to
 from toolkit.ui.markup import plain
 from toolkit.ui.model_picker import engine_banner, model_label
 from toolkit.ui.transcript import transcript_downloads
+from toolkit.workspace.host import current_host
 from toolkit.workspace.lessons import Lessons
 from toolkit.workspace.workspace import Workspace
 
+_MAX_NAME_CHARS = 40
+
 
 def open_lesson() -> str:
-    """It is in the address, so that a refresh comes back to it and a teacher can link to it."""
-    asked = st.session_state.get("lesson") or st.query_params.get("lesson")
+    """It is in the address, for a reload, Back and a teacher's link. Other pages drop it from there."""
+    asked = st.query_params.get("lesson") or st.session_state.get("lesson")
     lesson = st.session_state["lesson"] = asked if asked in LESSON_IDS else LESSON_IDS[0]
     if st.query_params.get("lesson") != lesson:
         st.query_params["lesson"] = lesson
@@ -50,10 +54,9 @@ def lesson_list(workspace: Workspace, lessons: Lessons, current: str) -> None:
             engine_banner(engine, shown_in_turn=any(chat.is_working for chat in list(lessons.chats.values())))
 
 
-def ending(lessons: Lessons, lesson: str, cards: Sequence[Card]) -> None:
+def ending(workspace: Workspace, lessons: Lessons, lesson: str, cards: Sequence[Card]) -> None:
     st.info(t(f"lessons.{lesson}.takeaway"), title=t("learn.takeaway"), icon=":material/lightbulb:")
     is_done = lesson in lessons.progress.done()
-    captions = {card.run.turn.id: card.captions(card.run) for card in cards if card.run}
     with st.container(horizontal=True):
         st.button(
             t("learn.is_done" if is_done else "learn.mark_done"),
@@ -63,15 +66,29 @@ def ending(lessons: Lessons, lesson: str, cards: Sequence[Card]) -> None:
             on_click=session.action(lessons.progress.mark_done),
             args=(lesson,),
         )
-        transcript_downloads(
-            _title(lesson), [card.run.turn for card in cards if card.run], "lesson", captions
-        )
         for following in LESSON_IDS[LESSON_IDS.index(lesson) + 1 :][:1]:
             st.button(t("learn.next"), icon=":material/arrow_forward:", on_click=_open, args=(following,))
+    _hand_in(workspace, lesson, cards)
+    scroll_to("[data-testid=stMainBlockContainer]", lesson)
+
+
+def _hand_in(workspace: Workspace, lesson: str, cards: Sequence[Card]) -> None:
+    handed = [each for card in cards if (each := card.handed_in())]
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        title = " · ".join(filter(None, [_title(lesson), _student_name(workspace)]))
+        captions = {turn.id: words for turn, words in handed}
+        transcript_downloads(title, [turn for turn, _ in handed], "lesson", captions)
     st.caption(t("learn.hand_in"))
-    # It runs when its text changes, so each lesson opens at its top and not where the last was left.
-    scroll = "document.querySelector('[data-testid=stMain]').scrollTo(0, 0)"
-    st.html(f"<script>/* {lesson} */ {scroll}</script>", unsafe_allow_javascript=True)
+
+
+def _student_name(workspace: Workspace) -> str:
+    """In a class, the name given on joining. Anyone else may type one."""
+    room = current_host().classroom
+    if room and (student := room.store.student(workspace.id)):
+        return student.name
+    options = session.kept("learn:name", "")
+    name = st.text_input(t("learn.name"), max_chars=_MAX_NAME_CHARS, live=True, width=260, **options)
+    return str(name).strip()
 
 
 def _title(lesson: str) -> str:
@@ -79,4 +96,4 @@ def _title(lesson: str) -> str:
 
 
 def _open(lesson: str) -> None:
-    st.session_state["lesson"] = lesson
+    st.query_params["lesson"] = lesson

@@ -12,12 +12,15 @@ from toolkit.tools.execute import refusal
 from toolkit.tools.tool import to_json
 from toolkit.tools.toolset import Toolset
 from toolkit.ui import session
+from toolkit.ui.learn.scroll import scroll_to
 from toolkit.ui.markup import answer_markdown, code, plain
-from toolkit.ui.step import pretty, show_result
+from toolkit.ui.step import show_result
 from toolkit.ui.trace import trace
 from toolkit.workspace.lessons import SteppedChat
 
 _POLL_SECONDS = 0.3
+# With the rest of a step, it fits a projector's 720 pixels.
+_MESSAGES_HEIGHT = 440
 _SHAPES = ("to-model", "from-model", "in-program", "to-tool", "to-model", "from-model")
 
 
@@ -36,7 +39,7 @@ def stepper(turn: Turn, tools: Toolset, chat: SteppedChat | None, *, was_working
         if chat:
             chat.reach(to)
 
-    left, right = st.columns([2, 3], gap="medium")
+    left, right = st.container(key="stepper").columns([2, 3], gap="medium")
     with left:
         _diagram(stage)
         with st.container(horizontal=True):
@@ -60,6 +63,10 @@ def stepper(turn: Turn, tools: Toolset, chat: SteppedChat | None, *, was_working
             _outcome(turn, tools, stage)
     with right:
         _messages(turn, stage)
+    if key in st.session_state:
+        scroll_to(".st-key-stepper", f"{turn.id} {stage}")
+    if stage == last:
+        trace(turn)
     return stage == last
 
 
@@ -97,7 +104,7 @@ def _outcome(turn: Turn, tools: Toolset, stage: int) -> None:
         elif stage == loop.CHECK:
             st.success(t("learn.loop.valid", name=code(step.call.name)))
         elif stage == loop.RUN and step.result:
-            show_result(step.result, f"{turn.id}:{step.call.id}")
+            show_result(step.result)
 
 
 def _messages(turn: Turn, stage: int) -> None:
@@ -110,7 +117,6 @@ def _messages(turn: Turn, stage: int) -> None:
             problems = [*loop.pairing_problems(messages), t("learn.loop.refused")]
             st.error("\n\n".join(map(plain, problems)), icon=":material/link_off:")
     st.caption(t("learn.loop.messages", count=len(messages)))
-    with st.container(gap="xsmall"):
+    with st.container(gap="xsmall", height=_MESSAGES_HEIGHT, border=False, autoscroll=True):
         for message in messages:
-            text = pretty(message) if "tool_calls" in message else to_json(message)
-            st.code(text, language="json", wrap_lines=True)
+            st.code(to_json(message), language="json", wrap_lines=True)

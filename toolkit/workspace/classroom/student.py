@@ -86,8 +86,8 @@ class StudentModels(Models):
         choice, shared = choice or self.choice, self._teacher.choice
         if choice.kind == "word-match":
             return choice.open()
-        # Lessons vary the protocol and the calibration, and nothing else may vary.
-        if replace(choice, protocol=shared.protocol, calibrate=shared.calibrate) != shared:
+        # Lessons vary the protocol, and nothing else may vary.
+        if replace(choice, protocol=shared.protocol) != shared:
             raise InputError(t("classroom.teacher_only"))
         return self._queued(self._teacher.open(choice))
 
