@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from toolkit.agent.doctor import diagnose
 from toolkit.agent.origins import turn_origins
+from toolkit.i18n import t
 from toolkit.learn.trials import Trial
 from toolkit.tools.numbers import Numbers, numbers_in
 from toolkit.tools.words import words
@@ -88,6 +89,12 @@ def waits_for_approval(trial: Trial) -> bool:
 
 def uses_protocol(protocol: str) -> Check:
     return lambda trial: trial.turn.offered is not None and trial.turn.offered.protocol == protocol
+
+
+def calls_in_the_field(trial: Trial) -> bool:
+    """A native call that was written as text is rescued from there, which is not what the lesson shows."""
+    notices = [notice for round_ in trial.turn.rounds for notice in round_.notices]
+    return uses_protocol("native")(trial) and t("endpoint.recovered") not in notices
 
 
 def _results(trial: Trial) -> list[str]:

@@ -65,15 +65,19 @@ EXPERIMENTS = (
         shows_failure=True,
         protocol="native",
     ),
-    *(
-        Experiment(
-            f"protocols.{protocol}",
-            ("price",),
-            both(that.uses_protocol(protocol), that.gets(_PENCIL)),
-            (_PENCIL,),
-            protocol=protocol,
-        )
-        for protocol in ("native", "prompted")
+    Experiment(
+        "protocols.native",
+        ("price",),
+        both(that.calls_in_the_field, that.gets(_PENCIL)),
+        (_PENCIL,),
+        protocol="native",
+    ),
+    Experiment(
+        "protocols.prompted",
+        ("price",),
+        both(that.uses_protocol("prompted"), that.gets(_PENCIL)),
+        (_PENCIL,),
+        protocol="prompted",
     ),
     Experiment("bias.north_first", ("north", "south"), that.calls_first("north_shop_price"), (_PENCIL,)),
     Experiment("bias.south_first", ("south", "north"), that.calls_first("south_shop_price"), (_PENCIL,)),
