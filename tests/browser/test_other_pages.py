@@ -24,7 +24,7 @@ def test_the_first_visit_offers_the_download_and_settings_connect_an_endpoint(vi
     with Scripted([call("ping"), "Hello."], models=["small", "large"]) as server:
         with App(TOOLGLASS_CACHE=str(tmp_path), HF_HOME=str(tmp_path)) as app:
             page = visit(app.url)
-            expect(page.get_by_role("button", name="Download the model (1.8 GB)")).to_be_visible()
+            expect(page.get_by_role("button", name="Download the model (1.9 GB)")).to_be_visible()
             page.get_by_role("link", name="Use my own endpoint").click()
             fill(page, "Address (base URL)", server.url)
             fill(page, "API key", canary)

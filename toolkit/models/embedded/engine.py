@@ -65,6 +65,8 @@ class Engine:
         self._lock = threading.Lock()
         self._process: Process | None = None
         self._preparing = False
+        # Why a larger download was needed. It outlasts the status, which a waiting turn may miss.
+        self._note = ""
         # None until the first start.
         self._status: EngineStatus | None = None
 
@@ -113,9 +115,9 @@ class Engine:
         shown = None
         while True:
             status = self.status
-            if status.note and not noted:
+            if self._note and not noted:
                 noted = True
-                yield Notice(status.note)
+                yield Notice(self._note)
             if status.stage == "ready":
                 return
             if status.stage == "failed":
@@ -163,6 +165,7 @@ class Engine:
         refused = ""
         for repository in self._repositories:
             self._status = EngineStatus("downloading", repository.title, repository.size, refused=refused)
+            self._note = self._status.note
             try:
                 return fetch(repository, self._report)
             except Refused as refusal:

@@ -8,6 +8,8 @@ from pathlib import Path
 class Family:
     # A chat template to use in place of the model's own.
     template: Path | None = None
+    # It copies names well, so to start one that is not in the list is to want a tool that is not there.
+    unlisted_is_none: bool = False
     # What calibration multiplies by: the odds of no tool at a turn's first step, of answering straight
     # after a failed call, and of the next tool in the model's plan.
     none_odds: float = 1.0
@@ -29,7 +31,12 @@ class Layout:
 _MEASURED = {
     # Its own template drops earlier calls from the history, so that it makes the same call again.
     "smollm3": Family(
-        Path(__file__).with_name("smollm3.jinja"), none_odds=2, sharing=0.6, giving_up_odds=0.2, plan_odds=8
+        Path(__file__).with_name("smollm3.jinja"),
+        unlisted_is_none=True,
+        none_odds=2,
+        sharing=0.6,
+        giving_up_odds=0.2,
+        plan_odds=8,
     ),
 }
 # By the `model_type` of the network, and the steps of its pre-tokenizer.

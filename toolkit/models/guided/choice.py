@@ -22,14 +22,14 @@ _NAMING_ODDS = 10
 _LEAST_SHARE_OF_JOINT = 0.15
 
 
-def score(client: Client, log: Log, cue: str, barred: Collection[str] = ()) -> Routed:
+def score(
+    client: Client, log: Log, cue: str, barred: Collection[str], *, unlisted_is_none: bool = False
+) -> Routed:
     """The probability of each tool, of answering and of asking. `barred` tools get none."""
     open_labels = [label for name, label in log.labels.items() if name not in barred and label != FORBIDDEN]
     no_tool = DONE if cue == NEXT else NONE
-    # To start a name that is not in the list is to want a tool that is not there.
-    odds = probabilities(
-        client, log.text + log.missing, cue, [*open_labels, no_tool, ASK], None if barred else no_tool
-    )
+    rest = no_tool if unlisted_is_none and not barred else None
+    odds = probabilities(client, log.text + log.missing, cue, [*open_labels, no_tool, ASK], rest)
     return Routed(
         {name: odds.get(label, 0) for name, label in log.labels.items()}, odds[no_tool], ask=odds[ASK]
     )

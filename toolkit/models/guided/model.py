@@ -26,7 +26,7 @@ from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import estimate_tokens
 
 # Part of the identity: raise it when a prompt or a rule changes, so that cached routes lapse.
-_REVISION = 5
+_REVISION = 6
 # How much of a reply is wanted.
 _Extent = Literal["name", "calls", "answer"]
 
@@ -108,9 +108,10 @@ class GuidedModel(Model):
         if client.memory.already_read(LOG_SLOT, log.lead) < len(log.lead):
             yield Progress(t("embedded.reading"))
         client.begin(LOG_SLOT, log.lead)
-        scores = score(client, log, NEXT if turn.rounds else PLAN, turn.denied)
+        family, cue = family_of(self.name), NEXT if turn.rounds else PLAN
+        scores = score(client, log, cue, turn.denied, unlisted_is_none=family.unlisted_is_none)
         if self.calibrate:
-            scores = calibrated(scores, turn, family_of(self.name))
+            scores = calibrated(scores, turn, family)
         if up_to == "name":
             yield scores
             return Reply(calls=(ToolCall(name, {}),) if (name := chosen_tool(scores)) else ())
