@@ -19,6 +19,7 @@ with st.container(key=f"lesson-{lesson}"):
         exhibits.five_parts()
     for card in cards:
         card.draw()
+    outline.retired_trials(lessons, lesson)
     if lesson == "your_own":
         exhibits.serving()
     outline.ending(workspace, lessons, lesson, cards)

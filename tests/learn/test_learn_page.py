@@ -1,3 +1,4 @@
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,6 +9,8 @@ from tests.scripted import Scripted, call
 from toolkit.agent.transcript import read_transcript
 from toolkit.i18n import speaking, t
 from toolkit.learn import LESSON_IDS
+from toolkit.learn.trials import recordings
+from toolkit.workspace.host import Host
 
 pytestmark = pytest.mark.browser
 
@@ -78,3 +81,13 @@ def test_the_loop_is_stepped_by_hand_and_a_students_tool_is_answered_by_hand(vis
         assert "Room 9" in server.requests[-1]["messages"][-1]["content"]
         page.reload()
         expect(page.get_by_role("textbox", name="Name", exact=True)).to_have_value("find_team")
+
+
+def test_a_saved_run_of_a_removed_experiment_still_shows(visit):
+    saved = recordings("en")["loop.by_hand"].encoded()
+    with closing(Host()) as host:
+        host.owner.lessons.progress.save_run("parameters.mixed", saved)
+    with App("--model", "word-match") as app:
+        page = visit(f"{app.url}/learn?lesson=parameters")
+        expect(page.get_by_text(t("learn.retired"))).to_be_visible()
+        expect(page.get_by_text("294").first).to_be_visible()

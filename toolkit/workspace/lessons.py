@@ -54,6 +54,13 @@ class Lessons:
         self.trials = {key: Trial.decoded(saved) for key, saved in progress.runs().items()}
         self.chats: dict[str, Chat] = {}
 
+    def retired(self, lesson: str) -> list[Trial]:
+        """Saved trials of experiments that the lesson no longer has."""
+        current = {experiment.key for experiment in experiments_of(lesson)}
+        return [
+            trial for key, trial in self.trials.items() if key.startswith(f"{lesson}.") and key not in current
+        ]
+
     def start(self, experiment: Experiment, inputs: Inputs) -> None:
         """Start a trial in place of the experiment's last. One runs at a time, as in a chat."""
         if any(len(text) > MAX_INPUT_CHARS for text in inputs.values()):

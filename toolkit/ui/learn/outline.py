@@ -11,6 +11,7 @@ from toolkit.ui.learn.card import Card
 from toolkit.ui.learn.scroll import scroll_to
 from toolkit.ui.markup import plain
 from toolkit.ui.model_picker import engine_banner, model_label
+from toolkit.ui.trace import trace
 from toolkit.ui.transcript import transcript_downloads
 from toolkit.workspace.host import current_host
 from toolkit.workspace.lessons import Lessons
@@ -52,6 +53,14 @@ def lesson_list(workspace: Workspace, lessons: Lessons, current: str) -> None:
         st.caption(t("learn.model", model=plain(model_label(workspace.models.choice))))
         if engine := workspace.models.engine:
             engine_banner(engine, shown_in_turn=any(chat.is_working for chat in list(lessons.chats.values())))
+
+
+def retired_trials(lessons: Lessons, lesson: str) -> None:
+    for trial in lessons.retired(lesson):
+        with st.container(border=True):
+            st.caption(t("learn.retired"))
+            st.markdown(plain(trial.turn.prompt))
+            trace(trial.turn)
 
 
 def ending(workspace: Workspace, lessons: Lessons, lesson: str, cards: Sequence[Card]) -> None:
