@@ -45,7 +45,8 @@ class Decider:
 
     def decide(self) -> None:
         turn = self.conversation.current
-        name = chosen_tool(self.scores) or self._refused_id()[0]
+        refuser, refused_ids = self._refused_id()
+        name = chosen_tool(self.scores) or refuser
         if name is None and turn.goal in turn.pending:  # It went to look a value up, and forgot what for.
             name = turn.goal
         self.plan, self.goal, first_scores = list(turn.plan), turn.goal, self.scores
@@ -56,14 +57,12 @@ class Decider:
         while name and len(tried) < _MOST_TRIES:
             tried.add(name)
             calls = self._written(name) if self._may_propose(name) else []
-            missing = self._missing(name, calls)
-            if (
-                calls
-                and not missing
-                and (missing := self._names_given_as_ids(calls[0]))
-                and not self._waiting
-            ):
-                doubtful = calls
+            missing = refused_ids if name == refuser else []
+            if calls:
+                made_up = self._made_up(calls[0])
+                missing = made_up or self._names_given_as_ids(calls[0])
+                if missing and not made_up and not self._waiting:
+                    doubtful = calls
             if missing:
                 self._waiting.insert(0, name)
                 self.log.add_missing(name, missing)
@@ -71,13 +70,14 @@ class Decider:
                     self.client, self.log, self.tools, missing, tried | turn.succeeded
                 )
                 name = chosen_tool(self.scores)
-            elif calls or self._waiting:
-                (self._look_up if self._waiting else self._take)(calls)
+            elif self._waiting:
+                self._look_up(calls)
+                break
+            elif calls:
+                self._take(calls)
                 break
             else:  # A repeat, or an action that nobody asked for: only unfinished work is left.
-                name = next(
-                    (each for each in (*turn.pending, self._refused_id()[0]) if each not in tried), None
-                )
+                name = next((each for each in (*turn.pending, refuser) if each not in tried), None)
         if doubtful and not self.calls:  # Nothing can look it up, so the name may well be the id.
             self.scores = first_scores
             self._take(doubtful)
@@ -113,12 +113,9 @@ class Decider:
         calls = {call.signature: call for call in (ToolCall(name, each) for each in written)}
         return [call for call in calls.values() if not self.conversation.current.has_made(call)]
 
-    def _missing(self, name: str, calls: list[ToolCall]) -> list[str]:
-        """The parameters with a made-up id, address or path; or with an id that the tool has just refused."""
-        if calls:
-            return [key for key, origin in self._origins(calls[0]).items() if origin.invented_identifiers]
-        refuser, ids = self._refused_id()
-        return ids if name == refuser else []
+    def _made_up(self, call: ToolCall) -> list[str]:
+        """The parameters with a made-up id, address or path."""
+        return [key for key, origin in self._origins(call).items() if origin.invented_identifiers]
 
     def _look_up(self, calls: list[ToolCall]) -> None:
         """Take a call that may give a missing value. With a made-up name it would find a wrong one."""

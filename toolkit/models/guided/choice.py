@@ -65,13 +65,9 @@ def _weighted(raw: Routed, odds: dict[str, float], none_odds: float) -> Routed:
     return Routed({name: share / total for name, share in tools.items()}, none / total, raw, raw.ask / total)
 
 
-def likeliest_tool(scores: Routed) -> str:
-    return max(scores.probabilities, key=scores.probabilities.__getitem__)
-
-
 def chosen_tool(scores: Routed) -> str | None:
     """None when answering or asking is likelier than any tool."""
-    name = likeliest_tool(scores)
+    name = max(scores.probabilities, key=scores.probabilities.__getitem__)
     return name if scores.probabilities[name] > max(scores.no_tool, scores.ask) else None
 
 
