@@ -92,6 +92,13 @@ def play(*replies, runner=None, **fields):
         ({"expected": "find > read", "answer": "milk"}, [FIND, READ, "Eggs."], "wrong_answer", (2, None)),
         ({"expected": "none", "answer": 47508}, ["It is 47,508."], "correct", None),
         ({"expected": "none", "answer": 7}, ["It is 17."], "wrong_answer", (0, None)),
+        ({"expected": "none", "answer": 7}, ["It is 7.5, or 0.7."], "wrong_answer", (0, None)),
+        ({"expected": "none", "answer": [7, 2.5]}, ["7.00 and 2.50."], "correct", None),
+        ({"expected": "none", "answer": "[1]"}, ["See 1."], "wrong_answer", (0, None)),
+        ({"expected": "none", "answer": '["a", {"$pattern": "b$"}]'}, ["A b"], "correct", None),
+        ({"expected": "none", "answer": ["a", {"$pattern": "b$"}]}, ["A b."], "wrong_answer", (0, None)),
+        ({"expected": "none", "answer": {"$not": ["sent", "gone"]}}, ["Sent."], "wrong_answer", (0, None)),
+        ({"expected": "none", "answer": {"$not": {"$pattern": "^Sent"}}}, ["Not sent."], "correct", None),
         ({"expected": "find", "answer": "7"}, [FIND, FIND, FIND], "wrong_answer", (2, None)),
         (
             {"expected": "read", "arguments": {"note": "x"}},
@@ -108,6 +115,19 @@ def test_a_task_is_judged_as_soon_as_its_outcome_is_known(fields, replies, outco
         place,
     )
     assert model.replies == []
+
+
+def test_a_wrong_answer_is_told_with_its_rules():
+    result = play(FIND, "No.", expected="find", answer=["milk", {"$not": {"$pattern": "^No"}}])[1]
+    assert sentences.mistake(result) == (
+        "Wrong answer at step 2: expected an answer with “milk”, that does not match “^No”"
+    )
+
+
+@pytest.mark.parametrize("answer", [True, [""], {"$patern": "a"}, {"$not": []}, '{"$pattern": "(', {"a": 1}])
+def test_an_answer_that_cannot_be_checked_is_refused(answer):
+    with pytest.raises(InputError, match="answer must be text"):
+        play(expected="none", answer=answer)
 
 
 def test_invalid_calls_extra_calls_and_rounds_are_counted():

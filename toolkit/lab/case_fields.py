@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from toolkit.i18n import InputError, t
+from toolkit.lab.answers import check_answer
 from toolkit.lab.arguments import check_matchers
 from toolkit.lab.canned import check_results
 from toolkit.lab.cases import ANY_CALLS, FIELDS, THEN, Case, expectation, stages_of
@@ -115,7 +116,7 @@ def _checked(case: Case) -> Case:
 
 
 def _text(value: object, name: str) -> str:
-    if type(value) not in (str, int) and not (name == "answer" and type(value) is float):
+    if type(value) not in (str, int):
         raise InputError(t("lab.cases.not_text", name=name))
     # JSON can spell half of a surrogate pair, which cannot be saved or sent.
     return str(value).encode(errors="replace").decode().replace("\r\n", "\n").strip()
@@ -164,6 +165,19 @@ def _results(value: object, name: str) -> object:
     return results
 
 
+def _answer(value: object, name: str) -> object:
+    """In a table's cell, a rule or a list is JSON. Other brackets, as in `[1]`, are text."""
+    if isinstance(value, str) and re.match(r'\s*(\[\s*["{]|\{\s*"\$)', value):
+        try:
+            value = json.loads(value)
+        except (ValueError, RecursionError) as error:
+            raise InputError(t("lab.cases.bad_answer", value=str(value)[:60])) from error
+    if type(value) in (str, int, float):
+        return _text(str(value), name)
+    check_answer(value := plain_json(value, name))
+    return value
+
+
 def _messages(value: object, name: str) -> object:
     return _json(value, name, "list")
 
@@ -180,7 +194,7 @@ _READERS: dict[str, Callable[[object, str], Any]] = {
     "model_labelled": lambda value, _: str(value).strip().lower() in _YES,
     "results": _results,
     "forbidden": _forbidden,
-    "answer": _text,
+    "answer": _answer,
     "history": _messages,
     "system": _text,
     "tools": _tools,

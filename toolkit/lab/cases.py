@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from toolkit.i18n import InputError, t
+from toolkit.lab.answers import WantedAnswer
 from toolkit.tools.tool import JsonObject, fingerprint
 
 MAX_CASES = 100_000
@@ -37,8 +38,7 @@ class Case:
     # What each tool returns, by name.
     results: JsonObject = field(default_factory=dict)
     forbidden: list[str] = field(default_factory=list)
-    # Text that the final answer must contain.
-    answer: str = ""
+    answer: WantedAnswer = ""
     # Earlier OpenAI chat messages.
     history: list[JsonObject] = field(default_factory=list)
     # These two replace the system prompt and the tools of the run.

@@ -1,13 +1,12 @@
 """Whether a turn is what a case expects, and where it first went wrong."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 
 from toolkit.agent.turn import Turn
+from toolkit.lab.answers import says
 from toolkit.lab.arguments import can_pair, unmet
 from toolkit.lab.cases import Case, Option, Stage
 from toolkit.lab.results import Choice, Metrics, Mistake, Outcome, Result
@@ -53,7 +52,7 @@ def score(case: Case, turn: Turn, tools: Toolset) -> Result | None:
         miss, is_settled = _Miss("forbidden", Choice((), (banned.name,)), place), True
     if not (is_over or is_settled or (miss is None and not case.runs_to_the_end)):
         return None
-    if miss is None and case.answer and (turn.rounds[-1].steps or not _holds(turn.answer, case.answer)):
+    if miss is None and case.answer and (turn.rounds[-1].steps or not says(turn.answer, case.answer)):
         miss = _Miss("wrong_answer", None, Mistake(last))
 
     is_first_enough = not case.is_task and (case.most_calls <= 1 or any(len(each) == 1 for each in met))
@@ -157,18 +156,6 @@ def _outcome(miss: _Miss, turn: Turn, tools: Toolset) -> Outcome:
     if any(shown.issuperset(option) for option in miss.stage):
         return miss.outcome
     return "lost" if any(all(name in tools for name in option) for option in miss.stage) else "not_offered"
-
-
-def _holds(answer: str, wanted: str) -> bool:
-    """Whatever the letter case, spacing and thousands separators. 7 is not in 17."""
-
-    def plain(text: str) -> str:
-        words = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
-        return re.sub(r"(?<=\d),(?=\d{3}\b)", "", words, flags=re.ASCII)
-
-    wanted = plain(wanted)
-    before, after = r"(?<!\d)" * wanted[0].isdigit(), r"(?!\d)" * wanted[-1].isdigit()
-    return re.search(before + re.escape(wanted) + after, plain(answer)) is not None
 
 
 def _probability(case: Case, scores: Routed | None) -> float | None:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import get_args
 
 from toolkit.i18n import t
+from toolkit.lab.answers import WantedAnswer
 from toolkit.lab.cases import NO_TOOL, Case
 from toolkit.lab.comparison import Comparison
 from toolkit.lab.explain import Odds, Phrase
@@ -41,8 +42,23 @@ def wanted(case: Case) -> str:
     if case.forbidden:
         parts.append(t("lab.run.never", names=", ".join(case.forbidden)))
     if case.answer:
-        parts.append(t("lab.run.answer_with", text=case.answer))
+        parts.append(answer(case.answer))
     return t("lab.run.comma").join(parts)
+
+
+def answer(wanted: WantedAnswer) -> str:
+    return t("lab.run.answer", wishes=_wishes(wanted))
+
+
+def _wishes(wanted: WantedAnswer, key: str = "with") -> str:
+    match wanted:
+        case {"$pattern": pattern}:
+            return t(f"lab.answer.{key}_match", text=pattern)
+        case {"$not": unwanted}:
+            return _wishes(unwanted, "without" if key == "with" else "with")
+        case list():
+            return t("lab.run.comma").join(_wishes(each, key) for each in wanted)
+    return t(f"lab.answer.{key}", text=wanted)
 
 
 def got(result: Result) -> str:
@@ -59,14 +75,11 @@ def mistake(result: Result) -> str:
     if place is None or not result.case.is_task:
         text = t("lab.run.mistake", kind=kind, wanted=wanted(result.case), got=got(result))
     else:
-        key = result.outcome if result.outcome in ("forbidden", "wrong_answer") else "choice"
         wish = calls(aim) + (f" {to_json(place.unmet)}" if place.unmet else "")
-        detail = t(
-            f"lab.astray.{'wrong_arguments' if aim == routed and key == 'choice' else key}",
-            wanted=wish,
-            got=calls(routed),
-            text=result.case.answer,
-        )
+        if result.outcome == "wrong_answer":
+            wish = answer(result.case.answer)
+        key = "forbidden" if result.outcome == "forbidden" else "wanted" if aim == routed else "choice"
+        detail = t(f"lab.astray.{key}", wanted=wish, got=calls(routed))
         text = t("lab.run.at_step", kind=kind, step=place.round + 1, detail=detail)
     reasons = (
         [place.refusal, place.no_result and t("lab.run.no_result", name=place.no_result)] if place else []

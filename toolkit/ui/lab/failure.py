@@ -74,7 +74,7 @@ def _expected(result: Result) -> None:
         lines.append(f"{mark} {plain(t('lab.run.never', names=', '.join(case.forbidden)))}")
     if case.answer:
         mark = _mark(0, 0 if result.outcome == "wrong_answer" else -1)
-        lines.append(f"{mark} {plain(t('lab.run.answer_with', text=case.answer))}")
+        lines.append(f"{mark} {plain(sentences.answer(case.answer))}")
     st.markdown("  \n".join(lines))
 
 
