@@ -3,6 +3,11 @@
     python -m benchmarks.embedded_tasks development --log tasks.jsonl
     python -m benchmarks.embedded_tasks held-out --log tasks.jsonl
 
+The tasks are the lab's case files in `tasks/`, and its scoring judges them. But here the tools really run,
+since a query must find its answer in the upload. In each file the first, third… case is for development, and
+the others are held out. In a pattern, `{HH:Zone}` is the hour there and `{weekday}` today's name. Patterns
+see the answer without thousands separators.
+
 Only the development half shows its errors. With `--seconds` it stops early; run it again to go on.
 """
 
@@ -11,7 +16,8 @@ import json
 import re
 import statistics
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -24,73 +30,102 @@ from toolkit import Agent
 from toolkit.agent.events import encode
 from toolkit.agent.turn import Turn
 from toolkit.i18n import speaking
+from toolkit.lab.case_files import cases_from_records
+from toolkit.lab.cases import Case
+from toolkit.lab.scoring import score
 from toolkit.models.embedded import engine_for
 from toolkit.models.guided.model import GuidedModel
 from toolkit.tools.builtin import BuiltinContext, builtin_tools, check_upload
 from toolkit.tools.tool import Tool
+from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import is_chinese
 
 FOLDER = Path(__file__).with_name("tasks")
 HALVES = ("development", "held-out")
 
 
-def tasks(half: str) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
-    for group in yaml.safe_load((FOLDER / "tasks.yaml").read_bytes()):
-        yield from ((group, task) for task in group["tasks"][HALVES.index(half) :: 2])
+@dataclass(frozen=True)
+class Group:
+    """A file of cases, and what they are played on."""
+
+    name: str
+    language: str = "en"
+    uploads: tuple[str, ...] = ()
+    # In place of the built-in tools.
+    toolset: Callable[[], list[Tool]] | None = None
+
+    def tools(self) -> list[Tool]:
+        if self.toolset:
+            return self.toolset()
+        uploads = {name: check_upload(name, (FOLDER / name).read_bytes()) for name in self.uploads}
+        return list(builtin_tools(BuiltinContext("UTC", uploads, may_send_email=False)))
 
 
-def tools_of(group: dict[str, Any]) -> list[Tool]:
-    if group["tools"] != "builtin":
-        return list(getattr(toolsets, group["tools"])())
-    uploads = {name: check_upload(name, (FOLDER / name).read_bytes()) for name in group.get("files", [])}
-    return list(builtin_tools(BuiltinContext("UTC", uploads, may_send_email=False)))
+GROUPS = (
+    Group("builtin"),
+    Group("builtin_zh", "zh"),
+    Group("household", uploads=("household.csv",)),
+    Group("stock", uploads=("stock.csv", "minutes.txt")),
+    Group("tables_zh", "zh", ("成绩.csv", "订单.csv")),
+    Group("shop", toolset=toolsets.shop),
+    Group("helpdesk", toolset=toolsets.helpdesk),
+    Group("library", "zh", toolset=toolsets.library),
+)
 
 
-def is_right(task: dict[str, Any], turn: Turn, reads: set[str]) -> bool:
-    answer = re.sub(r"(?<=\d),(?=\d{3})", "", turn.answer)
-    acts = [step for step in turn.steps if step.call.name not in reads]
-    if turn.status != "done" or [step.call.name for step in acts] != list(task.get("does", {})):
+@dataclass(frozen=True)
+class Task:
+    group: Group
+    case: Case
+    # A result is needed for a later call.
+    is_chain: bool
+
+    @property
+    def prompts(self) -> list[str]:
+        """The model answers the earlier ones itself."""
+        return [*(message["content"] for message in self.case.history), self.case.prompt]
+
+
+def tasks(half: str) -> Iterator[Task]:
+    for group in GROUPS:
+        records = yaml.safe_load((FOLDER / f"{group.name}.yaml").read_bytes())[HALVES.index(half) :: 2]
+        chains = [record.pop("chain", False) for record in records]
+        for case, is_chain in zip(cases_from_records(enumerate(records, 1)), chains, strict=True):
+            yield Task(group, case, is_chain)
+
+
+def is_right(case: Case, turn: Turn, tools: Toolset) -> bool:
+    """By the lab's scoring, and also: in the user's language, and with no action done twice."""
+    if turn.status != "done" or is_chinese(turn.prompt) != is_chinese(turn.answer):
         return False
-    for step in acts:
-        wanted = task["does"][step.call.name].items()
-        if not all(_has(pattern, step.call.arguments.get(name, "")) for name, pattern in wanted):
-            return False
-    return (
-        all(_has(_filled(pattern), answer) for pattern in task.get("answer", []))
-        and not ("never" in task and _has(task["never"], answer))
-        and not (task.get("no_call") and turn.steps)
-        and not (task.get("asks") and (turn.steps or not _has(r"[?？]|please|请", answer)))
-        and is_chinese(turn.prompt) == is_chinese(answer)
-    )
+    plain = Turn(turn.events)
+    plain.rounds[-1].text = re.sub(r"(?<=\d),(?=\d{3})", "", turn.answer)
+    result = score(replace(case, answer=json.loads(_for_now(json.dumps(case.answer)))), plain, tools)
+    actions = [step.call.name for step in turn.steps if step.call.name in case.names]
+    return result is not None and result.is_correct and actions == case.names
 
 
-def _has(pattern: str, text: object) -> bool:
-    return bool(re.search(pattern, str(text), re.IGNORECASE))
-
-
-def _filled(pattern: str) -> str:
-    if pattern[0].isdigit():  # A figure does not count as part of another, or of an id.
-        return rf"(?<![\dA-Z.])({pattern})(?![1-9])"
-    if zone := re.fullmatch(r"\{HH:(.+)\}", pattern):
+def _for_now(patterns: str) -> str:
+    def hours(zone: re.Match[str]) -> str:
         hour = datetime.now(ZoneInfo(zone[1])).hour
-        return rf"(?<![\d:])0?({hour}|{hour % 12 or 12}) ?[:点时]"
-    return pattern.replace("{weekday}", f"{datetime.now(ZoneInfo('UTC')):%A}")
+        return f"{hour}|{hour % 12 or 12}"
+
+    weekday = f"{datetime.now(ZoneInfo('UTC')):%A}"
+    return re.sub(r"\{HH:(.+?)\}", hours, patterns).replace("{weekday}", weekday)
 
 
-def play(model: GuidedModel, group: dict[str, Any], task: dict[str, Any]) -> dict[str, Any]:
-    tools = tools_of(group)
-    agent = Agent(tools, model=model, approve=lambda call: True)
+def play(model: GuidedModel, task: Task) -> dict[str, Any]:
+    agent = Agent(task.group.tools(), model=model, approve=lambda call: True)
     agent.setup.warm()
     model.background.wait()
-    for prompt in [task["say"]] if isinstance(task["say"], str) else task["say"]:
+    for prompt in task.prompts:
         started = time.perf_counter()
         turn = agent.ask(prompt)
         seconds = time.perf_counter() - started
-    reads = {tool.name for tool in tools if tool.read_only} | set(group.get("reads", []))
     return {
-        "say": task["say"],
-        "chain": task.get("chain", False),
-        "right": is_right(task, turn, reads),
+        "say": task.prompts,
+        "chain": task.is_chain,
+        "right": is_right(task.case, turn, agent.setup.tools),
         "seconds": seconds,
         "calls": [f"{step.call.name} {step.call.arguments}" for step in turn.steps],
         "answer": turn.answer or turn.error,
@@ -112,15 +147,15 @@ def main() -> None:
     options.log.touch()
     results = [json.loads(line) for line in options.log.read_bytes().splitlines()]
     deadline = time.monotonic() + options.seconds
-    for group, task in tasks(options.half):
-        is_wanted = re.search(options.only, f"{group['tools']} {group.get('files')} {task}")
-        if is_wanted and all(done["say"] != task["say"] for done in results) and time.monotonic() < deadline:
-            with speaking(group.get("language", "en")):
-                results.append(result := play(model, group, task))
+    for task in tasks(options.half):
+        is_wanted = re.search(options.only, f"{task.group.name} {task.prompts} {'chain' * task.is_chain}")
+        if is_wanted and all(done["say"] != task.prompts for done in results) and time.monotonic() < deadline:
+            with speaking(task.group.language):
+                results.append(result := play(model, task))
             with options.log.open("a") as log:
                 print(json.dumps(result), file=log)
             if options.half == "development":
-                shown = [result["say"], *result["calls"], repr(result["answer"])]
+                shown = [*result["say"], *result["calls"], repr(result["answer"])]
                 print("ok   " if result["right"] else "WRONG", f"{result['seconds']:.1f}", *shown, sep=" | ")
     chains = [result for result in results if result["chain"]]
     print(f"{model.name}, {model.protocol}, {options.half}")
