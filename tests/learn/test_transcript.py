@@ -7,6 +7,7 @@ import pytest
 
 from tests.fakes import FakeModel, call
 from toolkit import Agent
+from toolkit.agent.answer_html import answer_html
 from toolkit.agent.history import turn_messages
 from toolkit.agent.transcript import read_transcript, transcript_json
 from toolkit.agent.transcript_html import transcript_html
@@ -85,3 +86,30 @@ def test_in_the_page_text_stays_text():
     assert tags.count("details") == 2
     assert not {"script", "img", "link", "a"} & set(tags)
     assert texts.count(MARKUP) >= 8
+
+
+def test_the_page_draws_an_answers_markdown_maths_and_figures():
+    answer = "It is **42**, or \\( \\frac{84}{2} \\).\n\n| a |\n|---|\n| 42 |"
+    turn = Agent(model=FakeModel(call("calculate", expression="6*7"), answer)).ask("6*7?")
+    page = transcript_html("Chat", [turn]).decode()
+    assert '<strong><mark class="result">42</mark></strong>' in page
+    assert '<td><mark class="result">42</mark></td>' in page
+    assert "<mfrac>" in page
+
+
+@pytest.mark.parametrize(
+    ("answer", "shown"),
+    [
+        ("x*y*z costs $5 or $10", "<p>x*y*z costs $5 or $10</p>"),
+        ("![a](http://example.com/a.png)", "<p>![a](http://example.com/a.png)</p>"),
+        ("[a](javascript:alert(1))", "<p>[a](javascript:alert(1))</p>"),
+        ("`\\(a<b\\)`", "<code>\\(a&lt;b\\)</code>"),
+        ("    \\(a<b\\)", "<pre><code>a&lt;b"),
+        ("\\( \\left( a \\)", "<code>\\left( a</code>"),
+        ("\\( \\text{<b>} \\)", "<mtext>&lt;b&gt;</mtext>"),
+        ("$$\na < b\n$$", 'display="block"><mrow><mi>a</mi><mo>&lt;</mo>'),
+        ("\ufdd07\ufdd0", "\ufffd7\ufffd"),
+    ],
+)
+def test_in_an_answer_text_stays_text(answer, shown):
+    assert shown in answer_html(answer, {})

@@ -140,13 +140,6 @@ class TraceView:
             joined.append((start, part))
         return dict(joined)
 
-    def answer_pieces(self) -> Iterator[Piece]:
-        end = 0
-        for start, part in self.figures().items():
-            yield from ((self.turn.answer[end:start], None), (part.text, part))
-            end = start + len(part.text)
-        yield self.turn.answer[end:], None
-
     def figure_groups(self) -> dict[tuple[str, str], list[str]]:
         """The answer's figures, by their label and its look."""
         groups: dict[tuple[str, str], dict[str, None]] = {}

@@ -13,10 +13,13 @@ Captions = Mapping[str, tuple[str, str]]
 
 
 def transcript_html(title: str, turns: Sequence[Turn], captions: Captions | None = None) -> bytes:
+    from toolkit.agent.answer_html import answer_html  # Its libraries would slow the app's launch.
+
     chat = () if captions else turns
     template = templates().get_template("transcript.html")
     page: str = template.render(
         style=STYLE.read_text(encoding="utf-8"),
+        answer_html=answer_html,
         diagnose=diagnose,
         language=current_language.get(),
         title=title,
