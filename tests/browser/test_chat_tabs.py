@@ -5,7 +5,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.app_driver import App, ask, attach, last_reply
+from tests.fakes import until
 from tests.scripted import Scripted, call
+from tests.store.old_data import files_holding
 
 pytestmark = pytest.mark.browser
 
@@ -45,6 +47,28 @@ def test_the_approval_form_marks_checks_and_survives_a_reload(visit):
             json.loads(server.requests[1]["messages"][-2]["tool_calls"][0]["function"]["arguments"]) == edited
         )
         assert len(server.requests) == 2
+
+
+def test_edits_to_a_waiting_call_outlast_a_restart_but_not_their_chat(visit):
+    mail = {"to": "ann@example.com", "subject": "Hi", "body": "One"}
+    with Scripted([call("send_email", mail)]) as server:
+        app = served_by(server)
+        with app:
+            page = visit(app.url)
+            ask(page, "Mail Ann")
+            form = page.locator("[class*=st-key-approval-]")
+            form.get_by_role("textbox").first.fill("private@example.org")
+            until(lambda: files_holding("private@example.org"))
+        with app:
+            page.reload()
+            expect(form.get_by_role("textbox").first).to_have_value("private@example.org")
+        with app:
+            page.reload()
+            page.get_by_role("button", name="Chats").click()
+            page.get_by_role("button", name="Delete this chat").click()
+            page.get_by_role("menuitem").click()
+            expect(form).to_have_count(0)
+            assert files_holding("private@example.org") == []
 
 
 def test_tabs_follow_one_chat_and_back_goes_back(visit):

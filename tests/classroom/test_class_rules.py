@@ -9,7 +9,6 @@ from tests.scripted import error
 from toolkit.agent.doctor import diagnose
 from toolkit.i18n import InputError
 from toolkit.models.choice import ModelChoice
-from toolkit.store.drafts import DraftStore
 from toolkit.tools.environment import home
 from toolkit.workspace.classroom.door import MAX_GUESSES, TurnedAway
 from toolkit.workspace.classroom.queue import FairQueue
@@ -126,9 +125,10 @@ def test_a_removed_students_number_is_not_given_again(host, start):
 
 def test_kept_text_outlasts_a_restart_but_not_its_student(host, start):
     first, second = join(host), join(host)
-    DraftStore(host.database, first.id).save("box", "Mine")
+    first.drafts.save("box", "Mine")
     database = start().database
-    assert [DraftStore(database, who.id).get("box", "") for who in (first, second)] == ["Mine", ""]
+    assert database.rows("SELECT workspace, text FROM drafts") == [(first.id, "Mine")]
+    assert (first.drafts.get("box"), second.drafts.get("box")) == ("Mine", "")
     host.remove_student(first.id)
     assert database.rows("SELECT * FROM drafts") == []
 

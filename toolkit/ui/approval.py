@@ -37,8 +37,13 @@ def typed_result(text: str) -> Any:
     return text
 
 
+def _draft_key(chat: Chat, step: Step) -> str:
+    """The workspace forgets the drafts under a turn's id when that turn ends or is deleted."""
+    return f"{chat.turns[-1].id}:{step.call.id}"
+
+
 def _approval(workspace: Workspace, chat: Chat, step: Step) -> None:
-    call, turn, key = step.call, chat.turns[-1], f"call-{step.call.id}"
+    call, turn, key = step.call, chat.turns[-1], _draft_key(chat, step)
     tool = Tool(**(turn.rounds[-1].definition(call.name) or {"name": call.name, "description": ""}))
     origins = turn_origins(turn, [*chat.context, *chat.turns]).arguments[call.id]
     form = ArgumentForm(key, tool, call.arguments, origins)
@@ -52,7 +57,6 @@ def _approval(workspace: Workspace, chat: Chat, step: Step) -> None:
             workspace.always_allow(chat, call.name, decision)
         else:
             chat.decide(decision)
-        form.forget()
 
     st.markdown(t("chat.needs_approval", name=code(call.name)))
     is_sound = form.draw()
@@ -66,7 +70,7 @@ def _approval(workspace: Workspace, chat: Chat, step: Step) -> None:
 
 
 def _typed_result(chat: Chat, step: Step) -> None:
-    call, key = step.call, f"result-{step.call.id}"
+    call, key = step.call, _draft_key(chat, step)
 
     def send() -> None:
         chat.decide(Decision(call.id, True, result=typed_result(st.session_state[key])))

@@ -42,7 +42,7 @@ class ArgumentForm:
     ) -> None:
         self._key, self._tool, self._asked, self._origins = key, tool, asked or {}, origins or {}
         self._drafts = session.workspace().drafts
-        self._is_json = f"{key}:json" in self._drafts
+        self._is_json = f"{key}:json" in self._drafts.all()
         # The boxes start from the JSON that was typed last, if any was.
         self._start = json.loads(self._drafts.get(f"{key}:start", "null")) or self._asked
         self._fields = fields(tool, self._start)
@@ -71,14 +71,10 @@ class ArgumentForm:
             raise InputError(" ".join(problems))
         return self._typed()
 
-    def forget(self) -> None:
-        for key in [key for key in list(self._drafts) if key.startswith(f"{self._key}:")]:
-            del self._drafts[key]
-
     def _switch(self) -> None:
         text = pretty(self._typed())
-        self.forget()
-        self._drafts[f"{self._key}:start" if self._is_json else f"{self._key}:json"] = text
+        self._drafts.forget(self._key)
+        self._drafts.save(f"{self._key}:start" if self._is_json else f"{self._key}:json", text)
 
     def _first_text(self, field: Field) -> str:
         return field.text(self._start[field.name]) if field.name in self._start else ""

@@ -12,7 +12,6 @@ from streamlit.navigation.page import StreamlitPage
 from toolkit.agent.trace_view import STYLE
 from toolkit.i18n import InputError, current_language, language_of
 from toolkit.models.base import ModelError
-from toolkit.store.drafts import DraftStore
 from toolkit.ui.join import COOKIE
 from toolkit.ui.markup import plain
 from toolkit.workspace.chat import Chat
@@ -120,12 +119,6 @@ def bound(key: str, stored: Value, save: Callable[[Value], object]) -> dict[str,
 
 
 def drafted(key: str, initial: str) -> dict[str, Any]:
-    """Widget options for text that is not sent yet, and that a reload or another tab should find."""
+    """Widget options for text that is not sent yet, and that a reload, a restart or another tab finds."""
     drafts = workspace().drafts
-    return bound(key, drafts.get(key, initial), partial(drafts.__setitem__, key))
-
-
-def kept(key: str, initial: str) -> dict[str, Any]:
-    """As `drafted`, but it outlasts a restart. Not for text that must go when a chat is deleted."""
-    drafts = DraftStore(workspace().database, workspace().id)
     return bound(key, drafts.get(key, initial), partial(drafts.save, key))

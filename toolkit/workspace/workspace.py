@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from toolkit.agent.events import Decision, Event
+from toolkit.agent.events import Decision, Event, Finished
 from toolkit.agent.setup import Setup, default_system_prompt
 from toolkit.agent.transcript import read_transcript
 from toolkit.agent.turn import Turn
@@ -13,6 +13,7 @@ from toolkit.lab.replay import Variant, replay_setup
 from toolkit.store.call_log import CallLog
 from toolkit.store.chats import ChatStore
 from toolkit.store.database import OWNER, Database
+from toolkit.store.drafts import DraftStore
 from toolkit.store.progress import ProgressStore
 from toolkit.store.settings import SettingsStore
 from toolkit.tools.execute import execute
@@ -41,15 +42,14 @@ class Workspace:
         self.database = database
         self.settings = SettingsStore(database, id)
         self.chats = ChatStore(database, id)
+        self.drafts = DraftStore(database, id)
         self.toolbox = Toolbox(database, id, self.settings, sources)
         self.models = models(self.settings)
         self.lab = Lab(database, id)
         self.reroutes = RerouteCheck()
         self.lessons = Lessons(
-            ProgressStore(database, id), self.models, self.toolbox, self.reroutes, self.log
+            ProgressStore(database, id), self.models, self.toolbox, self.reroutes, self._note
         )
-        # Text that is typed but not sent, by the key of its box.
-        self.drafts: dict[str, str] = {}
         self._log = log
         self._open: dict[str, Chat] = {}
         self._lock = threading.RLock()
@@ -88,7 +88,7 @@ class Workspace:
         with self._lock:
             chats = [chat for id, chat in self._open.items() if id.partition("/")[0] == chat_id]
         shown = [chat.progress for chat in chats if chat.turns]
-        return [shown, dict(self.drafts), self.settings.current, list(self.toolbox.uploads)]
+        return [shown, self.drafts.all(), self.settings.current, list(self.toolbox.uploads)]
 
     def ask(self, chat: Chat, prompt: str, files: Sequence[str] = ()) -> None:
         self.reroutes.give_way()
@@ -120,8 +120,7 @@ class Workspace:
     def delete_chat(self, chat_id: str) -> None:
         for id in [id for id in list(self._open) if id.partition("/")[0] == chat_id]:
             self._open.pop(id).stop()
-        self._log.forget(self.chats.turn_ids(chat_id))
-        self.chats.delete(chat_id)
+        self._erase(chat_id)
 
     def replay_of(self, chat: Chat, turn: Turn, variant: Variant | None = None) -> Chat:
         """A chat that follows the same history as the turn. It is empty until a replay is started."""
@@ -141,8 +140,7 @@ class Workspace:
     def discard_replay(self, chat: Chat, turn: Turn) -> None:
         replay = self.replay_of(chat, turn)
         replay.stop()
-        self._log.forget(self.chats.turn_ids(replay.id))
-        self.chats.delete(replay.id)
+        self._erase(replay.id)
         del self._open[replay.id]
 
     def warm(self, chat: Chat, setup: Setup) -> None:
@@ -152,9 +150,6 @@ class Workspace:
             self._warmed = state
             earlier = [turn for turn in chat.turns if turn.finished]
             spawn(lambda: setup.warm(earlier))
-
-    def log(self, turn: Turn, event: Event) -> None:
-        self._log.note(turn, event)
 
     def close(self) -> None:
         self.reroutes.stop()
@@ -168,6 +163,18 @@ class Workspace:
     def _live_chats(self) -> list[Chat]:
         return [*self._open.values(), *self.lessons.chats.values()]
 
+    def _note(self, turn: Turn, event: Event) -> None:
+        self._log.note(turn, event)
+        if isinstance(event, Finished):
+            self.drafts.forget(turn.id)
+
+    def _erase(self, chat_id: str) -> None:
+        turn_ids = self.chats.turn_ids(chat_id)
+        self._log.forget(turn_ids)
+        for turn_id in turn_ids:
+            self.drafts.forget(turn_id)
+        self.chats.delete(chat_id)
+
     def _replay_setup(self, turn: Turn, variant: Variant) -> Setup:
         return replay_setup(replace(self.setup(), model=self.models.open(variant.model)), turn, variant)
 
@@ -178,7 +185,7 @@ class Workspace:
 
         def save(turn: Turn, event: Event) -> None:
             self.chats.append(id, turn.id, event, original if is_replay else None)
-            self.log(turn, event)
+            self._note(turn, event)
 
         self._open[id] = Chat(id, turns, setup, save, context)
         return self._open[id]

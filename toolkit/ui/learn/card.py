@@ -84,7 +84,7 @@ class Card:
         starting = {"tool": tool_names[0], "arguments": "{}"} if is_student else experiment.inputs
         for name, value in starting.items():
             keys[name], label = f"{self._key}:{name}:{current_language.get()}", t(f"learn.inputs.{name}")
-            options = session.kept(keys[name], value)
+            options = session.drafted(keys[name], value)
             if name == "tool":
                 labels = {each: code(each) or t("step.no_tool") for each in tool_names}
                 st.radio(label, labels, format_func=labels.__getitem__, horizontal=True, **options)

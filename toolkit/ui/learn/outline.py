@@ -95,7 +95,7 @@ def _student_name(workspace: Workspace) -> str:
     room = current_host().classroom
     if room and (student := room.store.student(workspace.id)):
         return student.name
-    options = session.kept("learn:name", "")
+    options = session.drafted("learn:name", "")
     name = st.text_input(t("learn.name"), max_chars=_MAX_NAME_CHARS, live=True, width=260, **options)
     return str(name).strip()
 
