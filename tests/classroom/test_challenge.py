@@ -35,6 +35,20 @@ def test_a_try_that_cannot_be_scored_is_not_charged(host, room, server):
     assert room.store.student(who).requests == 0
 
 
+def test_the_marks_of_a_try_outlast_an_edit_a_failed_try_and_a_restart(host, room, server, start):
+    contest, who = room.contest, join(host).id
+    contest.start()
+    contest.write(who, "calculate", "Does sums.")
+    room.try_challenge(who)
+    until(lambda: contest.tries[who].state == "done")
+    contest.write(who, "calculate", "Adds.")
+    server.script = [error(401)]
+    room.try_challenge(who)
+    until(lambda: contest.tries[who].state == "failed")
+    right = {case.key: (True, ["calculate"]) for case in contest.challenge.visible}
+    assert contest.marks(who) == start().classroom.contest.marks(who) == right
+
+
 def test_ranks_go_by_hidden_accuracy_then_tokens_and_a_tie_shares_one(host, room, start):
     contest, students = room.contest, [join(host).id for _ in range(4)]
     assert contest.challenge.baseline_correct == 0

@@ -4,14 +4,15 @@ import hashlib
 import json
 import secrets
 import uuid
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 from toolkit.i18n import InputError, t
 from toolkit.store.database import Database
 
 MAX_NAME_CHARS = 40
 _STUDENTS = "SELECT number, workspace, name, requests FROM students"
+_ENTRY = "descriptions, submitted, correct, marks"
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,13 @@ class Student:
         return f"{self.name or t('classroom.student')} #{self.number}"
 
 
+class Mark(NamedTuple):
+    """How a visible case went in a try."""
+
+    is_correct: bool
+    routed: list[str]
+
+
 @dataclass(frozen=True)
 class Entry:
     """A student's descriptions for the challenge, by tool. `correct` counts hidden cases, once scored."""
@@ -34,6 +42,8 @@ class Entry:
     descriptions: dict[str, str]
     submitted: bool = False
     correct: int | None = None
+    # Of the last try that finished, by the case's key.
+    marks: dict[str, Mark] = field(default_factory=dict)
 
 
 def checked_name(typed: str) -> str:
@@ -99,20 +109,33 @@ class ClassStore:
                 self._database.execute(f"DELETE FROM {table} WHERE workspace = ?", [workspace])
 
     def entries(self) -> dict[str, Entry]:
-        rows = self._database.rows(
-            "SELECT workspace, descriptions, submitted, correct FROM challenge_entries"
-        )
-        return {who: Entry(json.loads(texts), bool(done), correct) for who, texts, done, correct in rows}
+        rows = self._database.rows(f"SELECT workspace, {_ENTRY} FROM challenge_entries")
+        return {who: _entry(*columns) for who, *columns in rows}
+
+    def entry(self, workspace: str) -> Entry:
+        rows = self._database.rows(f"SELECT {_ENTRY} FROM challenge_entries WHERE workspace = ?", [workspace])
+        return _entry(*rows[0]) if rows else Entry({})
 
     def save_entry(self, workspace: str, entry: Entry) -> None:
         self._database.execute(
-            "INSERT OR REPLACE INTO challenge_entries VALUES (?, ?, ?, ?)",
-            [workspace, json.dumps(entry.descriptions), entry.submitted, entry.correct],
+            "INSERT OR REPLACE INTO challenge_entries VALUES (?, ?, ?, ?, ?)",
+            [
+                workspace,
+                json.dumps(entry.descriptions),
+                entry.submitted,
+                entry.correct,
+                json.dumps(entry.marks),
+            ],
         )
 
     def clear_entries(self) -> None:
         with self._database.erasing():
             self._database.execute("DELETE FROM challenge_entries")
+
+
+def _entry(descriptions: str, submitted: int, correct: int | None, marks: str) -> Entry:
+    read = {key: Mark(*mark) for key, mark in json.loads(marks).items()}
+    return Entry(json.loads(descriptions), bool(submitted), correct, read)
 
 
 def _hash(token: str) -> str:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from sqlite3 import Connection
 
 from toolkit.store.migrations.all_tables import create_all_tables
+from toolkit.store.migrations.last_tries import keep_last_tries
 from toolkit.store.migrations.students_and_drafts import keep_numbers_and_drafts
 from toolkit.store.migrations.tools_by_source import tie_tools_to_sources
 from toolkit.store.migrations.whole_tasks import store_whole_tasks
@@ -19,4 +20,5 @@ MIGRATIONS: list[Callable[[Connection], None]] = [
     tie_tools_to_sources,
     store_whole_tasks,
     keep_numbers_and_drafts,
+    keep_last_tries,
 ]

@@ -7,7 +7,7 @@ import streamlit as st
 
 from toolkit.i18n import t
 from toolkit.lab.cases import expectation
-from toolkit.lab.results import Result
+from toolkit.store.classroom import Mark
 from toolkit.ui import session
 from toolkit.ui.classroom.leaderboard import leaderboard, results_download
 from toolkit.ui.lab.frame import job_progress
@@ -83,7 +83,7 @@ def take_part(room: Classroom, who: str) -> None:
                 submit = session.action(partial(room.submit, who))
                 st.menu_button(t("classroom.submit"), [t("classroom.confirm_submit")], on_click=submit)
             _follow(contest.tries.get(who))
-        _visible_cases(challenge, contest.tries.get(who))
+        _visible_cases(challenge, contest.marks(who))
     leaderboard(room, challenge)
 
 
@@ -114,22 +114,21 @@ def _follow(attempt: Job | None) -> None:
         st.error(plain(attempt.error or t("classroom.stopped")))
 
 
-def _visible_cases(challenge: Challenge, attempt: Job | None) -> None:
-    results = {r.case.key: r for r in attempt.results if r.outcome != "error"} if attempt else {}
-    if results:
-        correct = sum(result.is_correct for result in results.values())
-        st.markdown(t("classroom.tried", correct=correct, total=len(results)))
+def _visible_cases(challenge: Challenge, marks: dict[str, Mark]) -> None:
+    if marks:
+        correct = sum(mark.is_correct for mark in marks.values())
+        st.markdown(t("classroom.tried", correct=correct, total=len(marks)))
     # Two columns that wrap, with the mark first, so that it all fits a phone.
     rows = []
     for case in challenge.visible:
-        mark, went = _marks(results[case.key]) if case.key in results else ("", "")
+        mark, went = _shown(marks[case.key]) if case.key in marks else ("", "")
         prompt, expected = mark + plain(case.prompt), plain(case.expected) + went
         rows.append({t("classroom.prompt"): prompt, t("classroom.expected"): expected})
     st.table(rows, border="horizontal", hide_index=True)
 
 
-def _marks(result: Result) -> tuple[str, str]:
-    if result.is_correct:
+def _shown(mark: Mark) -> tuple[str, str]:
+    if mark.is_correct:
         return ":green[**✓**] ", ""
-    went = t("classroom.went", tool=plain(expectation([result.routed])))
+    went = t("classroom.went", tool=plain(expectation([mark.routed])))
     return ":red[**✗**] ", f"  \n:red[{went}]"

@@ -8,12 +8,13 @@ from dataclasses import asdict, dataclass, replace
 from toolkit.agent.setup import Setup
 from toolkit.i18n import InputError, t
 from toolkit.lab.cases import Case, for_tools
+from toolkit.lab.results import Result
 from toolkit.lab.runner import Runner
 from toolkit.lab.suite import Suite
 from toolkit.lab.tune import split, with_descriptions
 from toolkit.models.base import Model, ModelError
 from toolkit.models.choice import ModelChoice
-from toolkit.store.classroom import ClassStore, Entry, Student
+from toolkit.store.classroom import ClassStore, Entry, Mark, Student
 from toolkit.tools.tool import JsonObject, Tool
 from toolkit.tools.toolset import Toolset
 from toolkit.tools.words import estimate_tokens
@@ -78,10 +79,12 @@ class Contest:
         draft = Challenge(definitions, setup.system_prompt, visible, hidden, model)
         self.end()
 
-        def keep(correct: int, seconds: float) -> None:
-            self._set(replace(draft, baseline_correct=correct, seconds_a_case=seconds))
+        def keep(results: Sequence[Result], seconds: float) -> None:
+            self._set(
+                replace(draft, baseline_correct=_correct(results), seconds_a_case=seconds / len(results))
+            )
 
-        self.trial = _attempt(setup, hidden, keep)
+        self.trial = self._attempt(setup, hidden, keep)
 
     def start(self) -> None:
         if self.challenge:
@@ -105,21 +108,31 @@ class Contest:
             self._set(None)
 
     def entry(self, who: str) -> Entry:
-        return self._store.entries().get(who, Entry({}))
+        return self._store.entry(who)
+
+    def marks(self, who: str) -> dict[str, Mark]:
+        """Those that the latest try has so far, or else those of the last one that finished."""
+        attempt = self.tries.get(who)
+        return _marks(attempt.results if attempt else []) or self.entry(who).marks
 
     def write(self, who: str, tool: str, description: str) -> None:
         if len(description) > MAX_DESCRIPTION_CHARS:
             raise InputError(t("sidebar.too_long", length=len(description), limit=MAX_DESCRIPTION_CHARS))
         with self._lock:
             _, entry = self._open_entry(who)
-            self._store.save_entry(who, Entry({**entry.descriptions, tool: description}))
+            self._store.save_entry(
+                who, replace(entry, descriptions={**entry.descriptions, tool: description})
+            )
 
     def try_visible(self, who: str, model: Model) -> None:
+        def keep(results: Sequence[Result], _seconds: float) -> None:
+            self._store.save_entry(who, replace(self.entry(who), marks=_marks(results)))
+
         with self._lock:
             challenge, entry = self._open_entry(who)
             if who in self.tries:
                 self.tries[who].stop()
-            self.tries[who] = _attempt(_setup(challenge, entry, model), challenge.visible, lambda *_: None)
+            self.tries[who] = self._attempt(_setup(challenge, entry, model), challenge.visible, keep)
 
     def submit(self, who: str) -> None:
         with self._lock:
@@ -133,12 +146,11 @@ class Contest:
             if not challenge or not entry.submitted or entry.correct is not None:
                 return
 
-            def keep(correct: int, _seconds: float) -> None:
-                if self.challenge is challenge:
-                    self._store.save_entry(who, replace(entry, correct=correct))
+            def keep(results: Sequence[Result], _seconds: float) -> None:
+                self._store.save_entry(who, replace(self.entry(who), correct=_correct(results)))
 
             if not self.is_scoring(who):
-                self.scorings[who] = _attempt(_setup(challenge, entry, model), challenge.hidden, keep)
+                self.scorings[who] = self._attempt(_setup(challenge, entry, model), challenge.hidden, keep)
 
     def is_scoring(self, who: str) -> bool:
         scoring = self.scorings.get(who)
@@ -177,21 +189,32 @@ class Contest:
         self._store.set_rule("challenge", challenge and asdict(challenge))
         self.challenge = challenge
 
+    def _attempt(
+        self, setup: Setup, cases: Sequence[Case], keep: Callable[[Sequence[Result], float], object]
+    ) -> Job:
+        """`keep` gets the results and the seconds that they took, unless a request failed."""
+
+        def work(job: Job) -> None:
+            # Ahead of the clock: the model may have to be downloaded and loaded.
+            job.runner.prepare(setup.model)
+            started = time.monotonic()
+            results = job.run_suite(Suite(cases), setup).results
+            if error := next((result.error for result in results if result.error), None):
+                raise ModelError(error)
+            with self._lock:
+                job.runner.stop.check()  # The challenge may have ended, or the student been removed.
+                keep(results, time.monotonic() - started)
+
+        return Job("run", Runner(), work)
+
 
 def _setup(challenge: Challenge, entry: Entry, model: Model) -> Setup:
     return Setup(model, challenge.tools(entry.descriptions), challenge.system_prompt)
 
 
-def _attempt(setup: Setup, cases: Sequence[Case], then: Callable[[int, float], object]) -> Job:
-    """`then` gets the number correct and the seconds a case, unless a request failed."""
+def _correct(results: Sequence[Result]) -> int:
+    return sum(result.is_correct for result in results)
 
-    def work(job: Job) -> None:
-        # Ahead of the clock: the model may have to be downloaded and loaded.
-        job.runner.prepare(setup.model)
-        started = time.monotonic()
-        results = job.run_suite(Suite(cases), setup).results
-        if error := next((result.error for result in results if result.error), None):
-            raise ModelError(error)
-        then(sum(result.is_correct for result in results), (time.monotonic() - started) / len(cases))
 
-    return Job("run", Runner(), work)
+def _marks(results: Sequence[Result]) -> dict[str, Mark]:
+    return {each.case.key: Mark(each.is_correct, list(each.routed)) for each in results if not each.error}
