@@ -10,7 +10,6 @@ from toolkit.i18n import t
 from toolkit.lab import sentences
 from toolkit.lab.cases import NO_TOOL
 from toolkit.lab.replay import Variant, first_route
-from toolkit.models.base import ModelError
 from toolkit.ui import session
 from toolkit.ui.diff import definitions_diff, text_diff
 from toolkit.ui.live import live_trace
@@ -54,7 +53,7 @@ def reroute_check(workspace: Workspace, chat: Chat, shown: Sequence[Turn], setup
 
 def reroute_note(workspace: Workspace, turn: Turn) -> None:
     outcome = workspace.reroutes.outcome(turn)
-    if isinstance(outcome, ModelError):
+    if isinstance(outcome, Exception):
         st.caption(t("replay.check_failed", error=plain(str(outcome))))
     elif outcome is not None and _differs(outcome, turn):
         message = t("replay.rerouted", then=_route_text(first_route(turn)), now=_route_text(outcome))

@@ -4,15 +4,17 @@ import logging
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from toolkit.agent.agent import checked_prompt
 from toolkit.agent.events import Asked, Decision, Event, Finished
-from toolkit.agent.loop import advance, end
+from toolkit.agent.loop import advance, end, record
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
 from toolkit.i18n import InputError, t
 from toolkit.tools.masking import masked_error
-from toolkit.tools.stop import Stop, spawn
+from toolkit.tools.stop import Stop
+from toolkit.tools.worker import Worker
 
 _STOP_WAIT_SECONDS = 0.5
 
@@ -39,16 +41,16 @@ class Chat:
         self._setup = setup
         self._save = save
         self._lock = threading.RLock()
-        self._stop = Stop()
-        self._worker: threading.Thread | None = None
-        self._decisions: list[Decision] = []
+        self._worker = Worker()
+        # The last turn's calls that have been answered, also where the worker has not come to it yet.
+        self._decided: set[str] = set()
         for turn in turns:
             if turn.status == "running":
                 self._end(turn, Finished("stopped", t("agent.interrupted"), "interrupted"))
 
     @property
     def is_working(self) -> bool:
-        return self._worker is not None
+        return self._worker.is_working
 
     @property
     def is_open(self) -> bool:
@@ -70,67 +72,52 @@ class Chat:
             turn = Turn([asked])
             self._save(turn, asked)
             self.turns.append(turn)
+            self._decided = set()
             self._start(turn)
 
     def decide(self, decision: Decision) -> None:
         """Answer a waiting call. A second answer, as from another tab, is ignored."""
         with self._lock:
             if self.is_open and decision.call_id in self.waiting_ids:
-                self._decisions.append(decision)
-                if not self.is_working:
-                    self._start(self.turns[-1])
+                self._decided.add(decision.call_id)
+                self._start(self.turns[-1], decision)
 
     @property
     def waiting_ids(self) -> set[str]:
         steps = self.turns[-1].steps if self.turns else []
-        decided = {decision.call_id for decision in self._decisions}
-        return {step.call.id for step in steps if step.state == "waiting"} - decided
+        return {step.call.id for step in steps if step.state == "waiting"} - self._decided
 
     def stop(self) -> None:
         with self._lock:
-            worker = self._worker
-            self._stop.request()
-            if worker is None and self.is_open:
-                self._end(self.turns[-1], Finished("stopped", t("agent.stopped"), "user"))
-        if worker:
-            worker.join(_STOP_WAIT_SECONDS)
+            self._worker.stop()
+            if self.is_open:
+                # A turn that waits for the user has no work that the stop could end.
+                turn = self.turns[-1]
+                self._worker.start(lambda _: self._end(turn, Finished("stopped", t("agent.stopped"), "user")))
+        self._worker.wait(_STOP_WAIT_SECONDS)
 
-    def _start(self, turn: Turn) -> None:
-        self._stop = Stop()
-        self._worker = spawn(lambda: self._work(turn))
+    def _start(self, turn: Turn, *decisions: Decision) -> None:
+        self._worker.start(partial(self._carry_on, turn, decisions))
 
-    def _work(self, turn: Turn) -> None:
-        earlier = [*self.context, *self.turns[:-1]]
-        while True:
-            try:
-                self._take_decisions(turn)
-                self._keep(turn, advance(turn, earlier, self._setup(), self._stop))
-            except (InputError, OSError) as error:
-                self._end(turn, Finished("failed", str(error)))
-            except Exception as error:
-                logging.getLogger(__name__).exception("A turn failed")
-                cause = masked_error(f"{type(error).__name__}: {error}")
-                self._end(turn, Finished("failed", t("agent.crashed", error=cause)))
-            with self._lock:
-                # A decision or a stop may have come just as the turn paused.
-                if turn.finished or not (self._decisions or self._stop.requested):
-                    self._decisions.clear()
-                    self._worker = None
-                    return
-
-    def _take_decisions(self, turn: Turn) -> None:
-        with self._lock:
-            while self._decisions:
-                decision = self._decisions.pop(0)
-                turn.add(decision)
-                self._save(turn, decision)
+    def _carry_on(self, turn: Turn, decisions: Sequence[Decision], stop: Stop) -> None:
+        if turn.finished:
+            return
+        try:
+            self._keep(turn, record(turn, iter(decisions)))
+            self._keep(turn, advance(turn, [*self.context, *self.turns[:-1]], self._setup(), stop))
+        except (InputError, OSError) as error:
+            self._end(turn, Finished("failed", str(error)))
+        except Exception as error:
+            logging.getLogger(__name__).exception("A turn failed")
+            cause = masked_error(f"{type(error).__name__}: {error}")
+            self._end(turn, Finished("failed", t("agent.crashed", error=cause)))
 
     def _keep(self, turn: Turn, events: Iterable[Event]) -> None:
         for event in events:
             self._save(turn, event)
 
     def _end(self, turn: Turn, finished: Finished) -> None:
-        events = list(end(turn, finished))
+        events = [] if turn.finished else list(end(turn, finished))
         # The turn must end on screen even when it failed because nothing can be saved.
         with suppress(OSError):
             self._keep(turn, events)

@@ -11,28 +11,24 @@ from toolkit.lab.run import Run
 from toolkit.lab.runner import Runner
 from toolkit.lab.suite import Suite
 from toolkit.models.events import Notice, Progress
-from toolkit.tools.stop import Stop, Stopped, spawn
+from toolkit.tools.stop import Stop
+from toolkit.tools.worker import Worker
 
 # The part of the lab that it works for.
 Kind = Literal["cases", "run", "compare", "grid", "explain", "tune"]
 
 
-class Job:
+class Job(Worker):
     def __init__(self, kind: Kind, runner: Runner, work: Callable[["Job"], object]) -> None:
         """Starts `work` at once."""
+        super().__init__()
         self.kind = kind
-        self.runner = replace(runner, stop=Stop(), on_preparing=self._note_preparing)
-        self.state: Literal["working", "done", "stopped", "failed"] = "working"
-        self.error = ""
+        self.runner = runner
         self._work = work
         self._progress = Progress(t("labpage.job.starting"))
         self._preparing: Progress | None = None
         self._results: dict[str, Result] = {}
-        spawn(self._guarded)
-
-    @property
-    def is_working(self) -> bool:
-        return self.state == "working"
+        self.start(self._begin)
 
     @property
     def progress(self) -> Progress:
@@ -42,9 +38,6 @@ class Job:
     def results(self) -> list[Result]:
         """A suite's results so far. A job that failed has none."""
         return [] if self.state == "failed" else list(self._results.copy().values())
-
-    def stop(self) -> None:
-        self.runner.stop.request()
 
     def resumed(self) -> "Job":
         """The same work, which finds the replies that it has already had in the cache."""
@@ -65,11 +58,6 @@ class Job:
     def _note_preparing(self, event: Progress | Notice | None) -> None:
         self._preparing = Progress(event.message) if isinstance(event, Notice) else event
 
-    def _guarded(self) -> None:
-        try:
-            self._work(self)
-            self.state = "done"
-        except Stopped:
-            self.state = "stopped"
-        except Exception as error:  # Whatever it was, the page must not wait for ever.
-            self.error, self.state = str(error) or repr(error), "failed"
+    def _begin(self, stop: Stop) -> None:
+        self.runner = replace(self.runner, stop=stop, on_preparing=self._note_preparing)
+        self._work(self)

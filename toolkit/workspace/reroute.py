@@ -1,16 +1,15 @@
 """Finding, in the background, which past turns would route differently now. No tool runs."""
 
-import threading
 from collections.abc import Sequence
 
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
 from toolkit.lab.replay import is_outdated
-from toolkit.models.base import ModelError
-from toolkit.tools.stop import Stop, Stopped, spawn
+from toolkit.tools.stop import Stop, Stopped
+from toolkit.tools.worker import Worker
 
 # The tools that a first reply calls, or why there was none.
-Reroute = list[str] | ModelError
+Reroute = list[str] | Exception
 
 
 class RerouteCheck:
@@ -19,20 +18,19 @@ class RerouteCheck:
         self._outcomes: dict[str, Reroute] = {}
         # In memory only, so that a deleted chat leaves nothing behind.
         self._by_state: dict[tuple[str, ...], dict[str, Reroute]] = {}
-        self._stop = Stop()
-        self._worker: threading.Thread | None = None
+        self._worker = Worker()
         # By the user, so it waits for a click or a new edit.
         self.was_stopped = False
 
     @property
     def is_working(self) -> bool:
-        return self._worker is not None and self._worker.is_alive() and not self._stop.requested
+        return self._worker.is_working and not self._worker.is_stopping
 
     def follow(self, setup: Setup) -> None:
         """Go on from what was found for this model, tools and instructions. Failures are tried again."""
         state = (setup.model.identity, setup.tools.version, setup.system_prompt)
         if state != self._state:
-            self._stop.request()
+            self._worker.stop()
             known = self._by_state.get(state, {}).copy()
             self._outcomes = {id: each for id, each in known.items() if isinstance(each, list)}
             self._by_state[state] = self._outcomes
@@ -46,22 +44,22 @@ class RerouteCheck:
         return [turn for turn in turns if turn.id not in self._outcomes and is_outdated(turn, setup)]
 
     def start(self, turns: Sequence[Turn], history: Sequence[Turn], setup: Setup) -> None:
-        self._stop.request()
-        stop = self._stop = Stop()
+        self._worker.stop()
         outcomes, self.was_stopped = self._outcomes, False
 
-        def work() -> None:
+        def work(stop: Stop) -> None:
             for turn in reversed([turn for turn in turns if turn.id not in outcomes]):
+                stop.check()
                 try:
                     request = setup.first_request(turn.prompt, history[: history.index(turn)])
                     route = setup.model.route(request, stop)
                     outcomes[turn.id] = [call.name for call in route.calls]
-                except ModelError as error:
-                    outcomes[turn.id] = error
                 except Stopped:
-                    return
+                    raise
+                except Exception as error:
+                    outcomes[turn.id] = error
 
-        self._worker = spawn(work)
+        self._worker.start(work)
 
     def stop(self) -> None:
         self.was_stopped = True
@@ -69,4 +67,4 @@ class RerouteCheck:
 
     def give_way(self) -> None:
         """Free the model for now."""
-        self._stop.request()
+        self._worker.stop()

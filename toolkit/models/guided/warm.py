@@ -4,14 +4,16 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from toolkit.models.guided import answer, arguments, judging, labels
 from toolkit.models.guided.client import GAP, Client
 from toolkit.models.guided.conversation import Conversation
 from toolkit.models.guided.log import Log
 from toolkit.models.guided.memory import CHAT_SLOT, CONSENT_SLOT, LABEL_SLOT, LOG_SLOT, tool_slot
-from toolkit.tools.stop import Stop, spawn
+from toolkit.tools.stop import Stop
 from toolkit.tools.toolset import Toolset
+from toolkit.tools.worker import Worker
 
 # About half a second on two cores, which is the longest that a question waits for reading ahead.
 _PIECE_BYTES = 80
@@ -54,24 +56,21 @@ class Background:
     """Runs the latest job, a piece at a time, whenever no reply is under way."""
 
     def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._job: Iterator[None] | None = None
-        self._running = False
+        self._worker = Worker()
+        self._lock = threading.Lock()
         self._is_in_piece = False
         self._replies = 0
         self._quiet_from = 0.0
 
     def replace(self, job: Iterator[None]) -> None:
-        with self._changed:
-            self._job = job
-            if not self._running:
-                self._running = True
-                spawn(self._work)
+        """A job that fails is dropped: the question will meet the same fault and report it."""
+        with self._lock:
+            self._worker.stop()
+            self._worker.start(partial(self._work, job))
 
     def wait(self) -> None:
         """Until there is nothing left to read."""
-        with self._changed:
-            self._changed.wait_for(lambda: not self._running)
+        self._worker.wait()
 
     @contextmanager
     def paused(self, stop: Stop) -> Iterator[None]:
@@ -85,24 +84,23 @@ class Background:
             self._count_reply(-1)
 
     def _count_reply(self, change: int) -> None:
-        with self._changed:
+        with self._lock:
             self._replies += change
             self._quiet_from = time.monotonic() + _QUIET_SECONDS
-            self._changed.notify_all()
 
-    def _work(self) -> None:
-        while job := self._next_job():
-            try:
-                next(job)
-            except Exception:  # Done, or failed: the question will meet the same fault and report it.
-                with self._changed:
-                    self._job = None if self._job is job else self._job
-
-    def _next_job(self) -> Iterator[None] | None:
-        with self._changed:
+    def _work(self, job: Iterator[None], stop: Stop) -> None:
+        try:
+            self._wait_for_quiet(stop)
+            for _ in job:
+                self._wait_for_quiet(stop)
+        finally:
             self._is_in_piece = False
-            while self._job and (self._replies or time.monotonic() < self._quiet_from):
-                self._changed.wait(None if self._replies else _QUIET_SECONDS)
-            self._running = self._is_in_piece = self._job is not None
-            self._changed.notify_all()
-            return self._job
+
+    def _wait_for_quiet(self, stop: Stop) -> None:
+        while True:
+            stop.check()
+            with self._lock:
+                self._is_in_piece = not self._replies and time.monotonic() >= self._quiet_from
+                if self._is_in_piece:
+                    return
+            stop.sleep(_QUIET_SECONDS / 3)
