@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from toolkit.agent.setup import Setup
+from toolkit.common.stop import Stop
 from toolkit.models.base import ModelError
 from toolkit.models.guided import embedded_model
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool, ToolCall
 from toolkit.tools.toolset import Toolset
 

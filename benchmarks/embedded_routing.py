@@ -17,10 +17,10 @@ from pathlib import Path
 from benchmarks.embedded_arguments import lines, tools_of
 from benchmarks.embedded_everyday import CHINESE, ENGLISH
 from toolkit.agent.setup import Setup
+from toolkit.common.stop import Stop
 from toolkit.i18n import speaking
 from toolkit.models.guided import embedded_model
 from toolkit.tools.builtin import builtin_tools
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
 

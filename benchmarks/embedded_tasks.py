@@ -29,6 +29,7 @@ from benchmarks.tasks import services, toolsets
 from toolkit import Agent
 from toolkit.agent.events import encode
 from toolkit.agent.turn import Turn
+from toolkit.common.words import is_chinese
 from toolkit.i18n import speaking
 from toolkit.lab.case_files import cases_from_records
 from toolkit.lab.cases import Case
@@ -38,7 +39,6 @@ from toolkit.models.guided.model import GuidedModel
 from toolkit.tools.builtin import BuiltinContext, builtin_tools, check_upload
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import is_chinese
 
 FOLDER = Path(__file__).with_name("tasks")
 HALVES = ("development", "held-out")

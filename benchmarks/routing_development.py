@@ -15,8 +15,8 @@ from typing import Any
 import yaml
 
 from toolkit.agent.setup import Setup
+from toolkit.common.stop import Stop
 from toolkit.models.guided import embedded_model
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
 

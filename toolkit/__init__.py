@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from toolkit.agent.agent import Agent
     from toolkit.agent.events import Decision
+    from toolkit.common.stop import Stop
     from toolkit.lab.evaluate import evaluate
     from toolkit.tools.decorator import tool
-    from toolkit.tools.stop import Stop
     from toolkit.tools.tool import Tool, ToolCall, ToolError, ToolResult
 
 __all__ = ["Agent", "Decision", "Stop", "Tool", "ToolCall", "ToolError", "ToolResult", "evaluate", "tool"]
@@ -16,7 +16,7 @@ __all__ = ["Agent", "Decision", "Stop", "Tool", "ToolCall", "ToolError", "ToolRe
 _MODULES = {
     "Agent": "agent.agent",
     "Decision": "agent.events",
-    "Stop": "tools.stop",
+    "Stop": "common.stop",
     "evaluate": "lab.evaluate",
     "tool": "tools.decorator",
 }

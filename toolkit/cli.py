@@ -55,8 +55,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.configure(subparser)
     args = parser.parse_args(words)
 
+    from toolkit.common.environment import load_environment
     from toolkit.models.base import ModelError
-    from toolkit.tools.environment import load_environment
 
     if threading.current_thread() is threading.main_thread():
         signal.signal(signal.SIGTERM, _terminate)

@@ -8,7 +8,7 @@ import pytest
 
 from tests.scripted import Scripted, call, error
 from toolkit.cli import main
-from toolkit.tools.environment import home
+from toolkit.common.environment import home
 
 MAIL = call("send_email", {"to": "team@example.com", "subject": "Hi", "body": "Hello"})
 

@@ -2,7 +2,7 @@ import json
 
 from tests.fakes import FakeModel, call
 from toolkit import Agent, Tool
-from toolkit.tools.words import estimate_tokens
+from toolkit.common.words import estimate_tokens
 
 
 def small_model(*replies, window=1000):

@@ -1,6 +1,6 @@
 import pytest
 
-from toolkit.tools.numbers import spelt_numbers
+from toolkit.common.numbers import spelt_numbers
 from toolkit.tools.origins import Sources, argument_origins
 
 NOTE = "Takes an order, such as ORD-1234. Files: report.txt. Tables: sales(region [North|South])"

@@ -24,8 +24,8 @@ from toolkit.agent.timeline import timeline
 from toolkit.agent.trace_view import Link, TraceView
 from toolkit.agent.transcript_html import transcript_html
 from toolkit.agent.turn import Step, Turn
+from toolkit.common.stop import Stop
 from toolkit.models.events import Reply
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool, ToolResult
 from toolkit.ui.approval import typed_result
 from toolkit.ui.argument_fields import fields

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from tests.app_driver import App, ask, last_reply
 from tests.mcp_http import Authority, serving
 from tests.scripted import Scripted, call
-from toolkit.tools.environment import home
+from toolkit.common.environment import home
 
 pytestmark = pytest.mark.browser
 

@@ -9,7 +9,7 @@ from websockets.sync.client import connect
 
 from tests.app_driver import App, ask, edit_description, last_reply, sidebar_tool
 from tests.scripted import Scripted, call
-from toolkit.tools.environment import home
+from toolkit.common.environment import home
 
 pytestmark = pytest.mark.browser
 

@@ -8,12 +8,12 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from toolkit.common.text import decode_text
 from toolkit.i18n import InputError
 from toolkit.tools.builtin import check_upload
 from toolkit.tools.tables import workbook
 from toolkit.tools.tables.reader import read_tables
 from toolkit.tools.tables.sheets import stream_rows
-from toolkit.tools.text import decode_text
 
 CLEAN = "id,day,name,price\n007,2026-01-06,张三,1598.8\n012,2026-01-23,李四,-5.25\n013,2026-02-01,王五,3\n"
 RECORDS = [

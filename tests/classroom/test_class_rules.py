@@ -7,9 +7,9 @@ from tests.fakes import call as fake_call
 from tests.fakes import until
 from tests.scripted import error
 from toolkit.agent.doctor import diagnose
+from toolkit.common.environment import home
 from toolkit.i18n import InputError
 from toolkit.models.choice import ModelChoice
-from toolkit.tools.environment import home
 from toolkit.workspace.classroom.door import MAX_GUESSES, TurnedAway
 from toolkit.workspace.classroom.queue import FairQueue
 

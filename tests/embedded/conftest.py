@@ -1,8 +1,8 @@
 import pytest
 
+from toolkit.common.stop import Stop
 from toolkit.models.base import ModelError
 from toolkit.models.guided import embedded_model
-from toolkit.tools.stop import Stop
 
 SMALLEST = "hf:HuggingFaceTB/SmolLM2-135M-Instruct:Q8_0"
 

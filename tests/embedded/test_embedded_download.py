@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pytest
 
+from toolkit.common.stop import Stop
 from toolkit.i18n import InputError, speaking
 from toolkit.models.base import ModelError
 from toolkit.models.embedded import Engine
 from toolkit.models.embedded.download import Unusable, pick_gguf
 from toolkit.models.embedded.source import ORIGINAL, PUBLISHED, Repository, folder_of
 from toolkit.models.guided import embedded_model
-from toolkit.tools.stop import Stop
 
 WEIGHTS = b"GGUF" + bytes(range(256)) * 400
 COMMIT = "a" * 40
@@ -26,7 +26,7 @@ PREPARE = """
 import sys
 from toolkit.models.base import ModelError
 from toolkit.models.embedded import engine_for
-from toolkit.tools.stop import Stop
+from toolkit.common.stop import Stop
 try:
     for event in engine_for(sys.argv[1]).wait(Stop()):
         print(event.message)

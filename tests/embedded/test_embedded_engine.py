@@ -13,6 +13,7 @@ from pathlib import Path
 
 import pytest
 
+from toolkit.common.stop import Stop, Stopped
 from toolkit.models.base import ModelError, Request
 from toolkit.models.embedded import Engine
 from toolkit.models.events import CallBegun, Exchange, Reply, Retried, Routed, TextDelta
@@ -21,7 +22,6 @@ from toolkit.models.guided.conversation import Conversation
 from toolkit.models.guided.labels import labels_of
 from toolkit.models.guided.model import GuidedModel
 from toolkit.tools.schema import argument_problems
-from toolkit.tools.stop import Stop, Stopped
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Edit, Toolset
 
@@ -209,7 +209,7 @@ def test_the_server_wants_its_key(small_model):
 
 def test_the_engine_ends_with_a_killed_parent(small_model):
     script = (
-        "import sys; from toolkit.models.embedded import engine_for; from toolkit.tools.stop import Stop\n"
+        "import sys; from toolkit.models.embedded import engine_for; from toolkit.common.stop import Stop\n"
         "engine = engine_for(sys.argv[1]); list(engine.wait(Stop()))\n"
         "print(engine.base_url, flush=True); input()"
     )

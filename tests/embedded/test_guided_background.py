@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
+from toolkit.common.stop import Stop, Stopped
 from toolkit.models.guided.warm import Background
-from toolkit.tools.stop import Stop, Stopped
 
 
 @pytest.fixture

@@ -2,10 +2,10 @@
 
 import pytest
 
+from toolkit.common.stop import Stop
 from toolkit.models.embedded import meaning
 from toolkit.models.shortlist import ranked, shortlist
 from toolkit.models.word_match import WordMatch
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
 

@@ -7,9 +7,9 @@ import trustme
 
 from tests.scripted import Scripted, chunk, raw
 from toolkit import Agent
+from toolkit.common.stop import Stop
 from toolkit.models.endpoint import client, retry
 from toolkit.models.events import TextDelta
-from toolkit.tools.stop import Stop
 
 
 @pytest.fixture

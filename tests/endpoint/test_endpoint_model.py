@@ -9,6 +9,7 @@ import pytest
 
 from tests.scripted import Answer, Scripted, call, calls, chunk, error, raw, text
 from toolkit import Agent
+from toolkit.common.stop import Stop
 from toolkit.i18n import InputError
 from toolkit.models.base import ModelError
 from toolkit.models.choice import ModelChoice
@@ -17,7 +18,6 @@ from toolkit.models.endpoint import client, retry, transport
 from toolkit.models.endpoint.check import check_connection, list_models
 from toolkit.models.events import Exchange, Progress, TextDelta
 from toolkit.models.json_text import find_objects
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool
 
 KEY = "sk-canary-0123456789"

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from tests.scripted import call, error
 from toolkit.agent.setup import Setup
+from toolkit.common.words import words
 from toolkit.lab.cases import Case
 from toolkit.models.base import Model
 from toolkit.models.events import Reply
 from toolkit.tools.tool import Tool, ToolCall
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import words
 
 
 class RuleModel(Model):

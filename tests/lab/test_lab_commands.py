@@ -9,10 +9,10 @@ import pytest
 from tests.lab.lab_kit import overlap_script, topical_cases, write_tools
 from tests.scripted import Scripted, call, calls, chunk, error, raw
 from toolkit.cli import main
+from toolkit.common.environment import home
 from toolkit.lab.case_export import WRITERS
 from toolkit.lab.case_files import load_cases, read_cases
 from toolkit.lab.cases import Case
-from toolkit.tools.environment import home
 from toolkit.tools.sources import load_tools
 
 TOPICS = {"sky": ["rain", "snow"], "kitchen": ["bake", "soup"]}

@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from tests.lab.lab_kit import setup_with, toolset
+from toolkit.common.stop import Stopped
 from toolkit.i18n import speaking
 from toolkit.lab import sentences
 from toolkit.lab.cases import Case
@@ -19,7 +20,6 @@ from toolkit.store.cases import CaseStore
 from toolkit.store.database import Database
 from toolkit.store.runs import RunStore
 from toolkit.store.samples import SampleStore
-from toolkit.tools.stop import Stopped
 from toolkit.tools.tool import ToolCall
 
 TOOLS = toolset(a="Apples.", b="Bananas.", c="Cherries.")

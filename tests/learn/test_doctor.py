@@ -5,10 +5,10 @@ from tests.scripted import Scripted
 from toolkit import Agent, tool
 from toolkit.agent.doctor import diagnose
 from toolkit.agent.turn import Turn
+from toolkit.common.numbers import Numbers, stated_numbers
 from toolkit.i18n import LANGUAGES, speaking
 from toolkit.models.base import ModelError
 from toolkit.models.events import Reply, Routed
-from toolkit.tools.numbers import Numbers, stated_numbers
 from toolkit.tools.tool import Tool, ToolCall
 
 SUM = call("calculate", expression="42*7")

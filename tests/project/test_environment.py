@@ -2,10 +2,10 @@ import os
 
 import pytest
 
+from toolkit.common.environment import load_environment
 from toolkit.i18n import InputError
 from toolkit.models.choice import ModelChoice
 from toolkit.models.endpoint.presets import OPENAI
-from toolkit.tools.environment import load_environment
 
 CLEAN = "# 密钥\nOPENAI_API_KEY=abc\nOPENAI_MODEL_NAME=模型\n"
 

@@ -2,7 +2,19 @@ import re
 
 from tests.app_driver import ROOT
 
-LAYERS = ["i18n", "tools", "models", "agent", "lab", "learn", "store", "workspace", "ui", "commands"]
+LAYERS = [
+    "i18n",
+    "common",
+    "tools",
+    "models",
+    "agent",
+    "lab",
+    "learn",
+    "store",
+    "workspace",
+    "ui",
+    "commands",
+]
 
 
 def test_imports_point_up_the_layers_and_only_the_ui_imports_streamlit():

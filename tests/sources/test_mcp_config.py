@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from toolkit.common.masking import masked
 from toolkit.i18n import InputError
-from toolkit.tools.masking import masked
 from toolkit.tools.sources.mcp_config import config_servers
 
 VS_CODE = """

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from toolkit.tools.environment import home
+from toolkit.common.environment import home
 
 VERSION_1 = Path(__file__).parent / "version_1"
 

@@ -10,10 +10,10 @@ from tests.fakes import call, until
 from tests.scripted import Scripted
 from tests.store.old_data import VERSION_1, copy_old_home, files_holding
 from toolkit import Decision
+from toolkit.common.environment import home
 from toolkit.models.choice import ModelChoice
 from toolkit.store.database import SCHEMA_VERSION, Database
 from toolkit.store.migrations import MIGRATIONS
-from toolkit.tools.environment import home
 from toolkit.workspace.host import Host
 
 KILLED_BEFORE_COMMIT = """

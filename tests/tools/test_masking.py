@@ -5,7 +5,7 @@ import pytest
 
 from tests.scripted import Scripted, call
 from toolkit import Agent
-from toolkit.tools import masking
+from toolkit.common import masking
 from toolkit.tools.execute import execute
 from toolkit.tools.sources.mcp_config import Server
 from toolkit.tools.tool import Tool, ToolCall

@@ -12,13 +12,13 @@ from tests.store.old_data import files_holding
 from toolkit import Decision, ToolResult
 from toolkit.agent.transcript import transcript_json
 from toolkit.cli import main
+from toolkit.common.environment import home
 from toolkit.lab.replay import Variant
 from toolkit.models.choice import ModelChoice
 from toolkit.store import call_log
 from toolkit.store.database import Database, StoreError
 from toolkit.store.edits import with_saved_edits
 from toolkit.tools.builtin import uploads
-from toolkit.tools.environment import home
 from toolkit.tools.toolset import Edit
 from toolkit.workspace.host import Host
 

@@ -8,11 +8,11 @@ from toolkit.agent.events import Asked, Decision, Event, Finished
 from toolkit.agent.loop import advance, end, record
 from toolkit.agent.setup import DEFAULT_MAX_ROUNDS, Setup, default_system_prompt
 from toolkit.agent.turn import Turn
+from toolkit.common.stop import Stop
 from toolkit.i18n import InputError, t
 from toolkit.models.base import Model
 from toolkit.models.choice import ModelChoice
 from toolkit.tools.execute import execute
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool, ToolCall, ToolResult
 from toolkit.tools.toolset import Toolset
 

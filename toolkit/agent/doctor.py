@@ -17,8 +17,8 @@ from toolkit.agent.doctor_missed import (
 from toolkit.agent.origins import TurnOrigins, turn_origins
 from toolkit.agent.result_view import is_empty
 from toolkit.agent.turn import Step, Turn
+from toolkit.common.words import one_line
 from toolkit.i18n import t
-from toolkit.tools.words import one_line
 
 Check = Literal["chosen", "ran", "grounded"]
 State = Literal["passed", "failed", "skipped"]

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from toolkit.agent.origins import TurnOrigins, news
 from toolkit.agent.result_view import split
 from toolkit.agent.turn import Step, Turn
-from toolkit.tools.numbers import Numbers, numbers_in, spelt_numbers, stated_numbers
+from toolkit.common.numbers import Numbers, numbers_in, spelt_numbers, stated_numbers
+from toolkit.common.words import is_chinese, words
 from toolkit.tools.origins import is_sql
 from toolkit.tools.passage import Passage, leaves
-from toolkit.tools.words import is_chinese, words
 
 # Such an answer can follow from a result without repeating any of it.
 _YES_OR_NO = re.compile(

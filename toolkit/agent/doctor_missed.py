@@ -3,9 +3,9 @@
 import re
 
 from toolkit.agent.turn import Round
+from toolkit.common.words import words
 from toolkit.tools.origins import identifier_kind
 from toolkit.tools.tool import JsonObject
-from toolkit.tools.words import words
 
 _PROMPT_CHARS = 500
 _CLOSE_SHARE = 0.4

@@ -6,10 +6,10 @@ from weakref import WeakKeyDictionary
 
 from toolkit.agent.events import RoundBegun
 from toolkit.agent.turn import Round, Turn
+from toolkit.common.words import clipped, estimate_tokens
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.tools.tool import JsonObject, to_json
-from toolkit.tools.words import clipped, estimate_tokens
 
 _TOKENS_PER_MESSAGE = 6
 _SUMMARY_CHARS = 200

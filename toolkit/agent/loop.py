@@ -6,10 +6,10 @@ from dataclasses import replace
 from toolkit.agent.events import Event, Finished, ToolFinished, ToolStarted, Waiting
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Step, Turn
+from toolkit.common.stop import Stop, Stopped
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.tools.execute import refusal, run_together
-from toolkit.tools.stop import Stop, Stopped
 from toolkit.tools.tool import ToolResult
 
 _REPEATS_BEFORE_GIVING_UP = 2

@@ -6,7 +6,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from toolkit.agent.turn import Round, Step, Turn
-from toolkit.tools.numbers import Numbers, stated_numbers
+from toolkit.common.numbers import Numbers, stated_numbers
 from toolkit.tools.origins import Origin, Part, Sources, argument_origins, figure_origin
 from toolkit.tools.passage import leaves
 from toolkit.tools.tool import JsonObject

@@ -6,9 +6,9 @@ from typing import Any
 
 from toolkit.agent.origins import news
 from toolkit.agent.turn import Step, Turn
+from toolkit.common.words import clipped, one_line
 from toolkit.i18n import t
 from toolkit.tools.tool import to_json
-from toolkit.tools.words import clipped, one_line
 
 MAX_SHOWN_CHARS = 20_000
 _LINE_CHARS = 180

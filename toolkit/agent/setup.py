@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from toolkit.agent.events import Offered, RoundBegun
 from toolkit.agent.history import fit
 from toolkit.agent.turn import Round, Turn
+from toolkit.common.stop import Stop
 from toolkit.i18n import t
 from toolkit.models.base import Model, ModelError, Request
 from toolkit.models.embedded.meaning import encoder
 from toolkit.models.events import Progress
 from toolkit.models.shortlist import shortlist, takes_all
 from toolkit.tools.instructions import instructed_prompt
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import ToolResult
 from toolkit.tools.toolset import Toolset
 

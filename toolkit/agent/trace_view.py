@@ -11,10 +11,10 @@ from toolkit.agent import result_view
 from toolkit.agent.origins import turn_origins
 from toolkit.agent.timeline import Row, Timeline, timeline
 from toolkit.agent.turn import Round, Step, Turn
+from toolkit.common.words import clipped, estimate_tokens
 from toolkit.i18n import t
 from toolkit.models.events import Routed
 from toolkit.tools.origins import Origin, Part
-from toolkit.tools.words import clipped, estimate_tokens
 
 STYLE = Path(__file__).with_name("trace.css")
 

@@ -20,9 +20,9 @@ from toolkit.agent.events import (
 )
 from toolkit.agent.loop import end
 from toolkit.agent.turn import Turn
+from toolkit.common.text import decode_text
 from toolkit.i18n import InputError, t
 from toolkit.models.events import CallBegun, ReasoningDelta, Reply, TextDelta
-from toolkit.tools.text import decode_text
 from toolkit.tools.tool import JsonObject, new_call_id
 
 FORMAT = "toolglass-transcript"

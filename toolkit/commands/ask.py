@@ -18,15 +18,15 @@ from toolkit.agent.setup import DEFAULT_MAX_ROUNDS, MAX_ROUNDS
 from toolkit.agent.turn import Step, Turn
 from toolkit.commands import options
 from toolkit.commands.terminal import ProgressLines, show, show_json, tell
+from toolkit.common.environment import home
+from toolkit.common.stop import Stop
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.events import Notice, Progress, Reply, Retried
 from toolkit.store.call_log import CallLog
 from toolkit.tools.allow import check_patterns, is_allowed
-from toolkit.tools.environment import home
 from toolkit.tools.origins import Origin
 from toolkit.tools.sources import stdout_to_stderr
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import JsonObject, Tool, ToolCall, to_json
 
 _RESULT_PREVIEW_CHARS = 300

@@ -8,6 +8,7 @@ from toolkit.agent.agent import checked_prompt
 from toolkit.agent.setup import MAX_ROUNDS
 from toolkit.commands import lab_options, options
 from toolkit.commands.terminal import ProgressLines, show, show_json, tell
+from toolkit.common.words import one_line
 from toolkit.i18n import InputError, t
 from toolkit.lab import sentences
 from toolkit.lab.case_files import load_cases
@@ -18,7 +19,6 @@ from toolkit.lab.suite import Suite
 from toolkit.models.base import ModelError
 from toolkit.store.database import Database
 from toolkit.tools.tool import JsonObject
-from toolkit.tools.words import one_line
 
 _BAR_WIDTH = 20
 _CHOICES_SHOWN = 15

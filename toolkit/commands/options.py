@@ -5,10 +5,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from toolkit.common.text import decode_text
 from toolkit.i18n import InputError, t
 from toolkit.models.base import Model
 from toolkit.models.choice import PROTOCOLS, ModelChoice
-from toolkit.tools.text import decode_text
 from toolkit.tools.toolset import Toolset
 
 

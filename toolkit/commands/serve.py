@@ -11,9 +11,9 @@ from pathlib import Path
 
 from toolkit.commands import options
 from toolkit.commands.terminal import show
+from toolkit.common.hosts import open_in_browser
+from toolkit.common.stop import spawn
 from toolkit.i18n import InputError, t
-from toolkit.tools.hosts import open_in_browser
-from toolkit.tools.stop import spawn
 from toolkit.workspace.classroom.door import Door
 
 _LOOPBACK = "127.0.0.1"

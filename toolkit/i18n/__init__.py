@@ -13,7 +13,7 @@ from typing import Any
 
 LANGUAGES = {"en": "English", "zh": "中文"}
 
-# A new thread starts in English: start it with `toolkit.tools.stop.spawn` to keep the caller's language.
+# A new thread starts in English: start it with `toolkit.common.stop.spawn` to keep the caller's language.
 current_language: ContextVar[str] = ContextVar("language", default="en")
 
 

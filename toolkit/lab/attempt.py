@@ -7,6 +7,8 @@ from toolkit.agent.events import Asked, Event, Offered, ToolFinished, ToolStarte
 from toolkit.agent.loop import advance
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
+from toolkit.common.stop import Stop
+from toolkit.common.words import estimate_tokens
 from toolkit.i18n import t
 from toolkit.lab.canned import canned_result
 from toolkit.lab.cases import Case
@@ -17,10 +19,8 @@ from toolkit.lab.scoring import score
 from toolkit.models.base import Request
 from toolkit.models.events import ModelEvent, Reply, Timed, Usage
 from toolkit.models.wrapper import WrapperModel
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool, ToolResult, to_json
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import estimate_tokens
 
 
 class _SampledModel(WrapperModel):

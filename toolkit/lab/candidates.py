@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from toolkit.agent.setup import Setup
+from toolkit.common.words import estimate_tokens
 from toolkit.i18n import t
 from toolkit.lab.lint_wording import BOAST
 from toolkit.lab.merit import misroutes, wrong_parameters
@@ -15,7 +16,6 @@ from toolkit.models.base import Model, ModelError
 from toolkit.models.events import Progress
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Edit, Toolset
-from toolkit.tools.words import estimate_tokens
 
 MOST_ADDED_TOKENS = 120
 

@@ -11,13 +11,13 @@ from itertools import islice
 from pathlib import Path
 
 from toolkit.agent import transcript
+from toolkit.common.text import decode_text
+from toolkit.common.words import one_line
 from toolkit.i18n import InputError, t
 from toolkit.lab.case_fields import SPELLINGS, case_from
 from toolkit.lab.cases import MAX_CASES, Case
 from toolkit.lab.recorded import cases_of_chat
 from toolkit.tools.tables.sheets import stream_rows
-from toolkit.tools.text import decode_text
-from toolkit.tools.words import one_line
 
 MAX_MEGABYTES = 50
 # The suites that ship for the built-in tools.

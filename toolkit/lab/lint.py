@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from toolkit.common.words import estimate_tokens
 from toolkit.i18n import t
 from toolkit.lab.lint_overlap import twin_of
 from toolkit.lab.lint_wording import BOAST, TRIGGER, amount, listed_choices, specific_words
@@ -12,7 +13,6 @@ from toolkit.tools.formats.portable import flaws
 from toolkit.tools.schema import plain_schema
 from toolkit.tools.tool import JsonObject, Tool
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import estimate_tokens
 
 RULES = (
     "missing-purpose",

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from toolkit.tools.words import is_chinese, words
+from toolkit.common.words import is_chinese, words
 
 # Words that would fit any tool.
 _GENERIC = frozenset(

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain, pairwise, product
 
+from toolkit.common.words import estimate_tokens, is_chinese, one_line, words
 from toolkit.i18n import speaking, t
 from toolkit.lab.arguments import is_plain
 from toolkit.lab.lint_wording import BOAST
 from toolkit.lab.results import Result
 from toolkit.tools.tool import Tool, to_json
-from toolkit.tools.words import estimate_tokens, is_chinese, one_line, words
 
 _KEYWORDS = 5
 _NEIGHBOURS = 2

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from toolkit.agent.history import turn_messages
 from toolkit.agent.turn import Step, Turn
+from toolkit.common.words import is_chinese
 from toolkit.lab.canned import canned
 from toolkit.lab.cases import Case, expectation
 from toolkit.tools.tool import JsonObject, to_json
-from toolkit.tools.words import is_chinese
 
 # The loop refused these calls, so they are no part of the task.
 _REFUSALS = ("unknown_tool", "bad_json", "bad_arguments", "repeated")

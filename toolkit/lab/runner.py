@@ -10,13 +10,13 @@ from enum import IntEnum
 from typing import Protocol
 
 from toolkit.agent.setup import Setup
+from toolkit.common.stop import Stop, spawn
+from toolkit.common.words import estimate_tokens
 from toolkit.i18n import t
 from toolkit.lab.results import Metrics
 from toolkit.models.base import Model, ModelError, Request
 from toolkit.models.events import Notice, Progress, Reply, Routed
-from toolkit.tools.stop import Stop, spawn
 from toolkit.tools.tool import Tool, fingerprint, to_json
-from toolkit.tools.words import estimate_tokens
 
 # When this many requests in a row fail for one of these causes, the rest would too.
 _HOPELESS_STREAK = 10

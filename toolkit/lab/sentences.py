@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import get_args
 
+from toolkit.common.words import one_line
 from toolkit.i18n import t
 from toolkit.lab.answers import WantedAnswer
 from toolkit.lab.cases import NO_TOOL, Case
@@ -16,7 +17,6 @@ from toolkit.lab.runner import Estimate
 from toolkit.lab.statistics import FEWEST_CHANGES
 from toolkit.lab.summary import Summary
 from toolkit.tools.tool import to_json
-from toolkit.tools.words import one_line
 
 MISTAKES: tuple[Outcome, ...] = get_args(Outcome)[1:]
 _AGES = (("days", 86_400), ("hours", 3600), ("minutes", 60), ("seconds", 1))

@@ -3,12 +3,12 @@
 import unicodedata
 from collections.abc import Iterator, Sequence
 
+from toolkit.common.words import one_line
 from toolkit.i18n import t
 from toolkit.lab import grid, sentences
 from toolkit.lab.reports import Report, cells
 from toolkit.lab.results import Result
 from toolkit.lab.run import Run
-from toolkit.tools.words import one_line
 
 _CASES_LISTED = 25
 

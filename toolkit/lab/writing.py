@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from toolkit.common.words import estimate_tokens
 from toolkit.i18n import InputError, t
 from toolkit.lab.cases import NO_TOOL, Case
 from toolkit.lab.results import Result
@@ -13,7 +14,6 @@ from toolkit.lab.sentences import mistake
 from toolkit.models.base import Model, ModelError, Request
 from toolkit.tools.tool import Tool, to_json
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import estimate_tokens
 
 DRAFTS_PER_TOOL = 4
 _NEAR_MISSES_PER_TOOL = 2

@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from toolkit.agent.doctor import diagnose
 from toolkit.agent.origins import turn_origins
+from toolkit.common.numbers import Numbers, numbers_in
+from toolkit.common.words import words
 from toolkit.i18n import t
 from toolkit.learn.trials import Trial
-from toolkit.tools.numbers import Numbers, numbers_in
-from toolkit.tools.words import words
 
 Check = Callable[[Trial], bool]
 

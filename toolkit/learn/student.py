@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from pydantic_core import from_json
 
+from toolkit.common.stop import Stop
 from toolkit.i18n import t
 from toolkit.models.base import Model, Request
 from toolkit.models.events import ModelEvent, Reply
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import ToolCall
 
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from toolkit.agent.turn import Turn
+from toolkit.common.words import estimate_tokens
 from toolkit.i18n import LANGUAGES, speaking, t
 from toolkit.learn.checks import finds, has_number
 from toolkit.learn.experiment import Experiment
 from toolkit.learn.trials import Trial
 from toolkit.tools.tool import to_json
-from toolkit.tools.words import estimate_tokens
 
 Kind = Literal["expected", "expected_failure", "wrong_answer", "different", "incomplete", "outdated"]
 

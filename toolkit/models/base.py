@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from toolkit.common.stop import Stop
+from toolkit.common.words import estimate_tokens
 from toolkit.models.events import ModelEvent, Notice, Progress, Reply, Routed, Usage
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import JsonObject, Tool, ToolCall, to_json
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import estimate_tokens
 
 
 class ModelError(Exception):

@@ -4,13 +4,13 @@ import os
 from dataclasses import dataclass
 from typing import Literal
 
+from toolkit.common.environment import is_from_file, load_environment
 from toolkit.i18n import InputError, t
 from toolkit.models.base import Model
 from toolkit.models.embedded import engine_for, is_embedded
 from toolkit.models.endpoint.address import checked_address, same_address
 from toolkit.models.endpoint.presets import OPENAI, PRESETS, key_variable_for, preset_at
 from toolkit.models.guided import embedded_model
-from toolkit.tools.environment import is_from_file, load_environment
 
 PROTOCOLS = ("native", "prompted", "guided")
 APIS = ("auto", "responses")

@@ -6,6 +6,8 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
+from toolkit.common.stop import Stop
+from toolkit.common.words import estimate_tokens
 from toolkit.i18n import t
 from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.endpoint.model import EndpointModel
@@ -14,10 +16,8 @@ from toolkit.models.json_text import argument_objects, find_objects, value_at
 from toolkit.tools.conversion import converted
 from toolkit.tools.execute import refusal
 from toolkit.tools.schema import plain_schema
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import JsonObject, ToolCall, fingerprint, to_json
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import estimate_tokens
 
 TRIES = 3
 _NO_TOOLS = Toolset()

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from toolkit.common.words import spaced, words
 from toolkit.models.base import Model
 from toolkit.models.embedded.meaning import encoder
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import spaced, words
 
 if TYPE_CHECKING:
     import bm25s

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any
 
+from toolkit.common.stop import Stop
+from toolkit.common.words import words
 from toolkit.i18n import t
 from toolkit.models.base import Model, Request
 from toolkit.models.events import CallBegun, ModelEvent, Notice, Reply, Routed, TextDelta
 from toolkit.models.json_text import value_at
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import JsonObject, Tool, ToolCall, to_json
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import words
 
 # Less than any one shared word is worth, so "no tool" wins only when no word is shared.
 _NO_TOOL_SCORE = 0.5

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
+from toolkit.common.stop import Stop
 from toolkit.models.base import Model, Request, Route
 from toolkit.models.events import ModelEvent, Notice, Progress
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool
 
 

@@ -13,9 +13,9 @@ from typing import Any
 
 from toolkit.agent.events import Event, ToolFinished
 from toolkit.agent.turn import Turn
+from toolkit.common.environment import home
+from toolkit.common.masking import masked
 from toolkit.i18n import t
-from toolkit.tools.environment import home
-from toolkit.tools.masking import masked
 from toolkit.tools.tool import ToolCall, ToolResult
 
 MAX_BYTES = 5_000_000

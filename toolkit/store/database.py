@@ -8,9 +8,9 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
+from toolkit.common.environment import home
 from toolkit.i18n import t
 from toolkit.store.migrations import MIGRATIONS
-from toolkit.tools.environment import home
 
 SCHEMA_VERSION = 1 + len(MIGRATIONS)
 # The workspace of the person who started the app.

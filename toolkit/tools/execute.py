@@ -9,11 +9,11 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from toolkit.common.masking import masked, masked_error
+from toolkit.common.stop import Stop, spawn
 from toolkit.i18n import t
 from toolkit.tools.conversion import converted
-from toolkit.tools.masking import masked, masked_error
 from toolkit.tools.schema import argument_problems
-from toolkit.tools.stop import Stop, spawn
 from toolkit.tools.tool import JsonObject, Tool, ToolCall, ToolError, ToolResult, WithDownload, WithImages
 from toolkit.tools.toolset import Toolset
 

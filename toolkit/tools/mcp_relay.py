@@ -15,8 +15,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.session import ServerSession
 from mcp.shared.exceptions import MCPError
 
+from toolkit.common.masking import masked
 from toolkit.i18n import InputError
-from toolkit.tools.masking import masked
 from toolkit.tools.sources.mcp_session import all_pages
 from toolkit.tools.sources.mcp_source import Link, RemoteTool
 

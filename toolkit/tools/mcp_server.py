@@ -12,12 +12,12 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.exceptions import MCPError
 from mcp.shared.message import SessionMessage
 
+from toolkit.common.masking import masked
 from toolkit.i18n import t
 from toolkit.tools.allow import is_allowed
 from toolkit.tools.execute import execute
 from toolkit.tools.formats.write import write_tool
 from toolkit.tools.instructions import headed
-from toolkit.tools.masking import masked
 from toolkit.tools.mcp_relay import Relay
 from toolkit.tools.sources.mcp_source import Link, RemoteTool
 from toolkit.tools.tool import Tool, ToolCall, ToolResult

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 from typing import Any, Literal
 
-from toolkit.tools.numbers import Number, numbers_in
+from toolkit.common.numbers import Number, numbers_in
 from toolkit.tools.passage import Identifier, Passage, leaves
 from toolkit.tools.tool import JsonObject, to_json
 

@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, Literal
 
-from toolkit.tools.numbers import Numbers
+from toolkit.common.numbers import Numbers
+from toolkit.common.words import is_chinese, words
 from toolkit.tools.tool import to_json
-from toolkit.tools.words import is_chinese, words
 
 Identifier = Literal["id", "address", "path"]
 

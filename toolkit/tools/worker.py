@@ -7,7 +7,7 @@ from contextvars import copy_context
 from functools import partial
 from typing import Literal
 
-from toolkit.tools.stop import Stop, Stopped, spawn
+from toolkit.common.stop import Stop, Stopped, spawn
 
 State = Literal["idle", "working", "done", "stopped", "failed"]
 

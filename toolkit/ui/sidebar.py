@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from toolkit.agent.setup import default_system_prompt
+from toolkit.common.words import one_line
 from toolkit.i18n import t
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import one_line
 from toolkit.ui import session
 from toolkit.ui.chat_list import chat_list
 from toolkit.ui.editor import description_editor

@@ -11,9 +11,9 @@ from toolkit.agent.events import Asked, Decision, Event, Finished
 from toolkit.agent.loop import advance, end, record
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
+from toolkit.common.masking import masked_error
+from toolkit.common.stop import Stop
 from toolkit.i18n import InputError, t
-from toolkit.tools.masking import masked_error
-from toolkit.tools.stop import Stop
 from toolkit.tools.worker import Worker
 
 _STOP_WAIT_SECONDS = 0.5

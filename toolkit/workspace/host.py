@@ -4,12 +4,12 @@ import threading
 from collections.abc import Sequence
 from functools import partial
 
+from toolkit.common.environment import load_environment
 from toolkit.i18n import InputError, t
 from toolkit.models.choice import ModelChoice
 from toolkit.store.call_log import CallLog
 from toolkit.store.chats import ChatStore
 from toolkit.store.database import OWNER, Database
-from toolkit.tools.environment import load_environment
 from toolkit.tools.sources import open_source
 from toolkit.workspace.classroom.door import Door
 from toolkit.workspace.classroom.room import Classroom

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict
 
+from toolkit.common.stop import Stop
 from toolkit.i18n import InputError
 from toolkit.models.base import Model, ModelError, Request
 from toolkit.models.choice import ModelChoice
 from toolkit.models.embedded import Engine, engine_for
 from toolkit.models.events import ModelEvent
 from toolkit.store.settings import SettingsStore
-from toolkit.tools.stop import Stop
 
 
 def engine_of(choice: ModelChoice) -> Engine | None:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
+from toolkit.common.stop import Stop, Stopped
 from toolkit.lab.replay import is_outdated
-from toolkit.tools.stop import Stop, Stopped
 from toolkit.tools.worker import Worker
 
 # The tools that a first reply calls, or why there was none.

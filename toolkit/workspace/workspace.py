@@ -9,6 +9,7 @@ from toolkit.agent.events import Decision, Event, Finished
 from toolkit.agent.setup import Setup, default_system_prompt
 from toolkit.agent.transcript import read_transcript
 from toolkit.agent.turn import Turn
+from toolkit.common.stop import spawn
 from toolkit.lab.replay import Variant, replay_setup
 from toolkit.store.call_log import CallLog
 from toolkit.store.chats import ChatStore
@@ -18,7 +19,6 @@ from toolkit.store.progress import ProgressStore
 from toolkit.store.settings import SettingsStore
 from toolkit.tools.execute import execute
 from toolkit.tools.sources import Source
-from toolkit.tools.stop import spawn
 from toolkit.tools.tool import ToolCall, ToolResult
 from toolkit.workspace.chat import Chat
 from toolkit.workspace.lab import Lab

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from toolkit.common.stop import Stop, spawn
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.embedded import source
 from toolkit.models.embedded.source import Weights
 from toolkit.models.events import Notice, Progress
-from toolkit.tools.stop import Stop, spawn
 
 if TYPE_CHECKING:
     from toolkit.models.embedded.process import Process

@@ -7,12 +7,12 @@ from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING
 
+from toolkit.common.stop import Stop
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.embedded.engine import Engine
 from toolkit.models.embedded.source import ENCODER, cache_folder
 from toolkit.models.events import Progress
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import fingerprint
 
 if TYPE_CHECKING:

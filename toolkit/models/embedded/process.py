@@ -10,10 +10,10 @@ import time
 from collections import deque
 from pathlib import Path
 
+from toolkit.common.stop import spawn
 from toolkit.i18n import t
 from toolkit.models.embedded.families import family_of
 from toolkit.models.embedded.source import Weights
-from toolkit.tools.stop import spawn
 
 CONTEXT_TOKENS = 8192
 SLOTS = 16

@@ -4,8 +4,8 @@ import ipaddress
 import re
 from urllib.parse import parse_qsl, urlsplit
 
+from toolkit.common.hosts import is_loopback_host
 from toolkit.i18n import InputError, t
-from toolkit.tools.hosts import is_loopback_host
 
 _OPERATION = re.compile(r"(/chat/completions|/responses)?/*$")
 _SECRET_PARAMETER = re.compile("key|token|secret|password|sig|auth|code", re.IGNORECASE)

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
+from toolkit.common.stop import Stop
 from toolkit.i18n import t
 from toolkit.models.base import Model, ModelError, Request
 from toolkit.models.choice import ModelChoice
@@ -11,7 +12,6 @@ from toolkit.models.endpoint.model import explained
 from toolkit.models.endpoint.refusal import Broken, Refusal
 from toolkit.models.endpoint.transport import Endpoint, Transfer
 from toolkit.models.events import Progress
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
 

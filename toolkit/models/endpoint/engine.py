@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator
 
+from toolkit.common.stop import Stop
 from toolkit.models.base import Request
 from toolkit.models.embedded import Engine
 from toolkit.models.endpoint.model import EndpointModel
@@ -9,7 +10,6 @@ from toolkit.models.endpoint.quirks import Quirk
 from toolkit.models.endpoint.transport import Endpoint
 from toolkit.models.events import ModelEvent, Notice, Progress
 from toolkit.models.guided.model import GuidedModel
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import JsonObject, fingerprint
 
 # A small model may never stop by itself.

@@ -5,6 +5,8 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from functools import lru_cache
 
+from toolkit.common.stop import Stop
+from toolkit.common.words import estimate_tokens
 from toolkit.i18n import t
 from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.endpoint import chat, responses, retry
@@ -16,9 +18,7 @@ from toolkit.models.endpoint.reading import Reading
 from toolkit.models.endpoint.refusal import Broken, Refusal
 from toolkit.models.endpoint.transport import Endpoint, Transfer
 from toolkit.models.events import CallBegun, ModelEvent, Notice, Progress, Reply, Retried, TextDelta, Usage
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import JsonObject, ToolCall, fingerprint
-from toolkit.tools.words import estimate_tokens
 
 _SMALLEST_WINDOW = 1024
 # The estimate is rough, so only a long prompt of which under half was read counts as cut.

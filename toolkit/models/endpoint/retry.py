@@ -6,11 +6,11 @@ import time
 from collections import Counter
 from collections.abc import Iterator
 
+from toolkit.common.stop import Stop
 from toolkit.i18n import t
 from toolkit.models.endpoint.reading import Unanswered
 from toolkit.models.endpoint.refusal import Broken, Refusal
 from toolkit.models.events import Progress
-from toolkit.tools.stop import Stop
 
 FIRST_WAIT_SECONDS = 0.25
 MAX_WAIT_SECONDS = 120.0

@@ -10,13 +10,13 @@ from collections.abc import Generator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
+from toolkit.common.masking import masked_error, remember
+from toolkit.common.stop import Stop, spawn
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.endpoint.address import is_private
 from toolkit.models.endpoint.refusal import Broken, Refusal
 from toolkit.models.events import Exchange, Progress
-from toolkit.tools.masking import masked_error, remember
-from toolkit.tools.stop import Stop, spawn
 from toolkit.tools.tool import JsonObject
 
 if TYPE_CHECKING:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from toolkit.common.words import words
 from toolkit.models.events import Routed
 from toolkit.models.guided import arguments
 from toolkit.models.guided.choice import chosen_tool, plan_from, score_sources
@@ -13,7 +14,6 @@ from toolkit.models.guided.log import AND, THEN, Log
 from toolkit.tools.origins import Origin, argument_origins
 from toolkit.tools.tool import ToolCall
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import words
 
 _MOST_TRIES = 4
 

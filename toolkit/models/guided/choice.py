@@ -3,6 +3,7 @@
 import math
 from collections.abc import Collection
 
+from toolkit.common.words import words
 from toolkit.models.embedded.families import Family
 from toolkit.models.events import Routed
 from toolkit.models.guided.client import Client
@@ -12,7 +13,6 @@ from toolkit.models.guided.labels import ASK, DONE, FORBIDDEN, NONE
 from toolkit.models.guided.log import AND, NEXT, SOURCE, THEN, Log
 from toolkit.models.guided.scoring import probabilities, starts
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import words
 
 _MOST_PLANNED = 4
 # The model would rather ask than look a value up, but a look costs the user nothing.

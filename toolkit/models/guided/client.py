@@ -10,11 +10,11 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from toolkit.common.stop import Stop
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.events import Exchange, Usage
 from toolkit.models.guided.memory import Memory, kind_of, shared_length
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import JsonObject
 
 # Stands for the text that is not known yet, in a prompt that is read ahead.

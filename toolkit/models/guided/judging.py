@@ -1,11 +1,11 @@
 """Two questions to the model that keep it from proposing a side effect that nobody asked for."""
 
+from toolkit.common.words import one_line
 from toolkit.models.guided import labels
 from toolkit.models.guided.client import Client, inert
 from toolkit.models.guided.conversation import Conversation, clip
 from toolkit.models.guided.memory import CONSENT_SLOT
 from toolkit.tools.tool import Tool
-from toolkit.tools.words import one_line
 
 _INSTRUCTION = "Say whether the user asks for the action to be done."
 _EXAMPLES = (

@@ -7,11 +7,11 @@ description bears it out, and otherwise a name that it has itself given to the d
 from collections import Counter
 from collections.abc import Iterator
 
+from toolkit.common.words import one_line, words
 from toolkit.models.guided.client import Client, inert
 from toolkit.models.guided.memory import LABEL_SLOT
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import one_line, words
 
 # The choices that are no tool: none fits, the results are enough, or the user must give a value.
 NONE, DONE, ASK = "none", "done", "ask"

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from toolkit.common.words import is_chinese
 from toolkit.models.guided.client import Client, inert
 from toolkit.models.guided.conversation import Conversation, TurnView, clip, readable
 from toolkit.models.guided.grammar import properties_of
 from toolkit.models.guided.labels import DONE, NONE, labels_of
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import is_chinese
 
 PLAN, NEXT, SOURCE = "Plan:", "Next:", "Get it from:"
 # Between two tools of a plan: one after the other, or both at once.

@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import cache, lru_cache
 from typing import Literal
 
+from toolkit.common.stop import Stop
+from toolkit.common.words import estimate_tokens
 from toolkit.i18n import t
 from toolkit.models.base import Model, Request, Route
 from toolkit.models.embedded.engine import Engine
@@ -20,10 +22,8 @@ from toolkit.models.guided.log import NEXT, PLAN, Log, entry
 from toolkit.models.guided.memory import LOG_SLOT, Memory
 from toolkit.models.guided.prompt_cache import PromptCache
 from toolkit.models.guided.warm import Background, read_ahead
-from toolkit.tools.stop import Stop
 from toolkit.tools.tool import Tool, ToolCall, fingerprint
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import estimate_tokens
 
 # Part of the identity: raise it when a prompt or a rule changes, so that cached routes lapse.
 _REVISION = 6

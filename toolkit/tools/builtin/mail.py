@@ -6,8 +6,8 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from toolkit.common.hosts import is_loopback_host
 from toolkit.i18n import t
-from toolkit.tools.hosts import is_loopback_host
 from toolkit.tools.tool import Download, JsonObject, OutcomeUnknown, ToolError, WithDownload
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ import time
 from typing import Any
 from urllib.parse import quote
 
+from toolkit.common.words import is_chinese
 from toolkit.i18n import t
 from toolkit.tools.builtin.web import fetch, host_of, unreadable
 from toolkit.tools.tool import JsonObject, ToolError
-from toolkit.tools.words import is_chinese
 
 _HEADLINES = 5
 _TITLE_CHARACTERS = 200
@@ -46,7 +46,7 @@ def feed_url(topic: str) -> str:
 
 def _about(topic: str, items: list[Any]) -> list[Any]:
     """The items of a feed that cannot search, by the words that they share with the topic."""
-    from toolkit.tools.words import words
+    from toolkit.common.words import words
 
     wanted = set(words(topic))
     shared = [(len(wanted & set(words(f"{item.title} {item.get('summary', '')}"))), item) for item in items]

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from pathlib import Path, PurePath
 
+from toolkit.common.text import decode_text
 from toolkit.i18n import InputError, current_language, t
 from toolkit.tools.tables.table import Choices, Table
-from toolkit.tools.text import decode_text
 
 MAX_UPLOAD_MB = 120
 MAX_TEXT_CHARACTERS = 100_000

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date
 
+from toolkit.common.words import is_chinese
 from toolkit.i18n import entry, t
 from toolkit.tools.builtin.web import fetch, unreadable
 from toolkit.tools.tool import JsonObject, ToolError
-from toolkit.tools.words import is_chinese
 
 MAX_DAYS = 16
 _GEOCODING_URL = "https://geocoding-api.open-meteo.com/v1/search"

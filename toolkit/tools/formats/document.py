@@ -5,8 +5,8 @@ import json
 import re
 from typing import Any
 
+from toolkit.common.text import decode_text
 from toolkit.tools.formats.message import SourceError
-from toolkit.tools.text import decode_text
 
 MAX_FILE_MB = 20
 MAX_FILE_BYTES = MAX_FILE_MB * 2**20

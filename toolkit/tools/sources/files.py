@@ -5,12 +5,12 @@ from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
 
+from toolkit.common.stop import spawn
 from toolkit.i18n import InputError
 from toolkit.tools.formats.document import MAX_FILE_BYTES, read_documents
 from toolkit.tools.formats.message import SourceError
 from toolkit.tools.formats.read import read_definitions
 from toolkit.tools.sources.source import Contents, Kind, Source
-from toolkit.tools.stop import spawn
 from toolkit.tools.toolset import Toolset
 
 # A reload that takes longer goes on behind the page.

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from toolkit.common.masking import remember
 from toolkit.i18n import InputError
 from toolkit.tools.formats.document import file_text, read_documents
 from toolkit.tools.formats.message import SourceError
 from toolkit.tools.formats.read import server_table
-from toolkit.tools.masking import remember
 from toolkit.tools.sources.mcp_variables import Variables
 from toolkit.tools.tool import JsonObject, fingerprint
 

@@ -22,13 +22,13 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
 
+from toolkit.common.hosts import is_loopback_host
+from toolkit.common.masking import masked_error, remember
+from toolkit.common.stop import spawn
 from toolkit.tools.formats.message import Message, SourceError
 from toolkit.tools.formats.read import MAX_TOOLS
-from toolkit.tools.hosts import is_loopback_host
-from toolkit.tools.masking import masked_error, remember
 from toolkit.tools.sources.mcp_config import Server
 from toolkit.tools.sources.mcp_sign_in import SignIn
-from toolkit.tools.stop import spawn
 from toolkit.tools.tool import JsonObject, OutcomeUnknown, ToolError
 
 _T = TypeVar("_T")

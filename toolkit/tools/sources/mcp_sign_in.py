@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from toolkit.common.hosts import open_in_browser
 from toolkit.tools.formats.message import Message
-from toolkit.tools.hosts import open_in_browser
 
 if TYPE_CHECKING:
     from mcp.client.oauth import Challenge, OAuthStore, UserAuth

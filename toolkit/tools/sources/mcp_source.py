@@ -7,16 +7,16 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from toolkit.common.masking import masked
+from toolkit.common.stop import spawn
 from toolkit.tools.formats.document import plain_json
 from toolkit.tools.formats.message import Message, SourceError
 from toolkit.tools.formats.read import read_tool
-from toolkit.tools.masking import masked
 from toolkit.tools.sources.mcp_config import Server
 from toolkit.tools.sources.mcp_result import read_result
 from toolkit.tools.sources.mcp_sign_in import SignIn
 from toolkit.tools.sources.merge import with_distinct_names
 from toolkit.tools.sources.source import Contents, Source
-from toolkit.tools.stop import spawn
 from toolkit.tools.tool import JsonObject, ToolError, fingerprint
 from toolkit.tools.toolset import Toolset
 

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
-from toolkit.tools.environment import read_env_file
+from toolkit.common.environment import read_env_file
+from toolkit.common.masking import remember
 from toolkit.tools.formats.message import SourceError
-from toolkit.tools.masking import remember
 from toolkit.tools.tool import JsonObject
 
 _VARIABLE = re.compile(r"\$\{(?:env:)?([^}:]+(?::(?!-)[^}]*)?)(?::-([^}]*))?\}")

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from toolkit.common.text import decode_text
 from toolkit.i18n import InputError, t
-from toolkit.tools.text import decode_text
 
 # In order of preference: a comma is the likeliest to be part of a value.
 _DELIMITERS = "\t;,|，"

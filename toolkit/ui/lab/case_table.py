@@ -8,12 +8,12 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from toolkit.common.words import one_line
 from toolkit.i18n import InputError, t
 from toolkit.lab.case_fields import case_from, cells_of
 from toolkit.lab.cases import FIELDS, NO_TOOL, Case
 from toolkit.store.cases import CaseStore
 from toolkit.tools.tool import JsonObject, fingerprint
-from toolkit.tools.words import one_line
 from toolkit.ui import session
 from toolkit.ui.markup import code, plain
 

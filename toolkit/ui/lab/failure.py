@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from toolkit.common.words import one_line
 from toolkit.i18n import t
 from toolkit.lab import sentences
 from toolkit.lab.cases import Case, expectation
@@ -12,7 +13,6 @@ from toolkit.lab.messages import turns_of
 from toolkit.lab.results import Result
 from toolkit.lab.run import Run
 from toolkit.tools.tool import to_json
-from toolkit.tools.words import one_line
 from toolkit.ui import session
 from toolkit.ui.lab.frame import Bench, open_tab
 from toolkit.ui.markup import code, plain

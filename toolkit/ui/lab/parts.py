@@ -7,6 +7,7 @@ from html import escape
 
 import streamlit as st
 
+from toolkit.common.words import clipped
 from toolkit.i18n import t
 from toolkit.lab import sentences
 from toolkit.lab.comparison import Comparison
@@ -16,7 +17,6 @@ from toolkit.lab.junit import junit_report
 from toolkit.lab.reports import Report
 from toolkit.lab.runner import Estimate
 from toolkit.lab.suite import MAX_REPEATS
-from toolkit.tools.words import clipped
 from toolkit.ui.lab.frame import Bench
 from toolkit.ui.markup import plain
 

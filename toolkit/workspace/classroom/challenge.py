@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from toolkit.agent.setup import Setup
+from toolkit.common.words import estimate_tokens
 from toolkit.i18n import InputError, t
 from toolkit.lab.cases import Case, for_tools
 from toolkit.lab.results import Result
@@ -17,7 +18,6 @@ from toolkit.models.choice import ModelChoice
 from toolkit.store.classroom import ClassStore, Entry, Mark, Student
 from toolkit.tools.tool import JsonObject, Tool
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.words import estimate_tokens
 from toolkit.workspace.job import Job
 
 MAX_DESCRIPTION_CHARS = 500

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+from toolkit.common.stop import Stop
 from toolkit.i18n import t
 from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.events import ModelEvent, Progress
 from toolkit.models.wrapper import WrapperModel
-from toolkit.tools.stop import Stop
 from toolkit.workspace.classroom.allowance import Allowance
 
 _STOP_CHECK_SECONDS = 0.2

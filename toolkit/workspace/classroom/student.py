@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
+from toolkit.common.stop import Stop
 from toolkit.i18n import InputError, t
 from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.choice import ModelChoice
@@ -12,7 +13,6 @@ from toolkit.models.wrapper import WrapperModel
 from toolkit.store.settings import SettingsStore
 from toolkit.tools.sources import Source
 from toolkit.tools.sources.source import Contents
-from toolkit.tools.stop import Stop
 from toolkit.tools.toolset import Toolset
 from toolkit.workspace.models import Models
 from toolkit.workspace.toolbox import Toolbox, names_of

@@ -5,8 +5,8 @@ import os
 import re
 from pathlib import Path
 
+from toolkit.common.masking import remember
 from toolkit.i18n import InputError, t
-from toolkit.tools.masking import remember
 
 # Each variable that holds an address, with its key's variable and the address that it has when unset.
 _ADDRESSES = {
@@ -42,7 +42,7 @@ def is_from_file(name: str) -> bool:
 def read_env_file(path: Path) -> dict[str, str]:
     from dotenv.main import DotEnv
 
-    from toolkit.tools.text import decode_text
+    from toolkit.common.text import decode_text
 
     text = io.StringIO(decode_text(path.read_bytes(), path.name), newline=None)
     values = DotEnv(None, text, override=False).dict()

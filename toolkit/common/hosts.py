@@ -5,7 +5,7 @@ import os
 import sys
 import webbrowser
 
-from toolkit.tools.stop import spawn
+from toolkit.common.stop import spawn
 
 
 def is_loopback_host(host: str) -> bool:

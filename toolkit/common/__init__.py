@@ -1,0 +1,1 @@
+"""What any part of the program may need: threads, settings, secrets and text."""
