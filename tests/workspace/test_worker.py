@@ -2,8 +2,8 @@ import threading
 
 import pytest
 
+from toolkit.common.worker import Worker
 from toolkit.i18n import current_language, speaking
-from toolkit.tools.worker import Worker
 
 
 @pytest.mark.parametrize(

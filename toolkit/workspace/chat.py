@@ -13,8 +13,8 @@ from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
 from toolkit.common.masking import masked_error
 from toolkit.common.stop import Stop
+from toolkit.common.worker import Worker
 from toolkit.i18n import InputError, t
-from toolkit.tools.worker import Worker
 
 _STOP_WAIT_SECONDS = 0.5
 

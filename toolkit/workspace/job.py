@@ -6,13 +6,13 @@ from typing import Literal
 
 from toolkit.agent.setup import Setup
 from toolkit.common.stop import Stop
+from toolkit.common.worker import Worker
 from toolkit.i18n import t
 from toolkit.lab.results import Result
 from toolkit.lab.run import Run
 from toolkit.lab.runner import Runner
 from toolkit.lab.suite import Suite
 from toolkit.models.events import Notice, Progress
-from toolkit.tools.worker import Worker
 
 # The part of the lab that it works for.
 Kind = Literal["cases", "run", "compare", "grid", "explain", "tune"]

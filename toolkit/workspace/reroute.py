@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
 from toolkit.common.stop import Stop, Stopped
+from toolkit.common.worker import Worker
 from toolkit.lab.replay import is_outdated
-from toolkit.tools.worker import Worker
 
 # The tools that a first reply calls, or why there was none.
 Reroute = list[str] | Exception

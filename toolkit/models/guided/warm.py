@@ -7,13 +7,13 @@ from contextlib import contextmanager
 from functools import partial
 
 from toolkit.common.stop import Stop
+from toolkit.common.worker import Worker
 from toolkit.models.guided import answer, arguments, judging, labels
 from toolkit.models.guided.client import GAP, Client
 from toolkit.models.guided.conversation import Conversation
 from toolkit.models.guided.log import Log
 from toolkit.models.guided.memory import CHAT_SLOT, CONSENT_SLOT, LABEL_SLOT, LOG_SLOT, tool_slot
 from toolkit.tools.toolset import Toolset
-from toolkit.tools.worker import Worker
 
 # About half a second on two cores, which is the longest that a question waits for reading ahead.
 _PIECE_BYTES = 80
