@@ -161,6 +161,26 @@ def test_each_model_of_a_grid_has_its_own_endpoint_key_and_price(toolglass, serv
     assert "Worse (+0 −15)" in Path("r.html").read_text(encoding="utf-8")
 
 
+def test_a_grid_takes_any_number_of_toolsets(toolglass, server):
+    write_tools("more.json", sky="Snow.", oven="Roast.")
+    grid = "--toolset poor.json --toolset good.json more.json --model a --model b --junit j.xml"
+    status, found = toolglass(f"eval cases.csv --tools good.json {grid}")
+    assert status == 0
+    assert [(run["model"], run["toolset"], run["correct"], run.get("verdict")) for run in found["runs"]] == [
+        ("a", "1. good.json", 31, None),
+        ("a", "2. poor.json", 16, "worse"),
+        ("a", "3. more.json + good.json", 31, "unclear"),
+        ("b", "1. good.json", 31, "unclear"),
+        ("b", "2. poor.json", 16, "worse"),
+        ("b", "3. more.json + good.json", 31, "unclear"),
+    ]
+    assert len(set(re.findall('<testsuite name="(.*?)"', Path("j.xml").read_text(encoding="utf-8")))) == 6
+
+    server.requests.clear()
+    assert toolglass("eval cases.csv --against good.json --toolset poor.json --toolset more.json")[0] == 1
+    assert len(server.requests) == 31 * 3
+
+
 def test_one_broken_case_fails_on_a_deterministic_model_only(toolglass):
     write_cases([Case("rain", "sky"), Case("soup", "kitchen")])
     command = "eval cases.csv --tools poor.json --against good.json"

@@ -2,8 +2,9 @@
 
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
 from toolkit.agent.setup import Setup
@@ -31,7 +32,7 @@ from toolkit.store.database import OWNER, Database
 from toolkit.store.runs import RunStore
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Side:
     setup: Setup
     runner: Runner
@@ -39,21 +40,29 @@ class _Side:
 
 @dataclass(frozen=True)
 class _Trial:
-    """What is measured for one `--model`."""
+    """What is measured for one model and toolset."""
 
     tested: _Side
     baseline: _Side | None
     price: Price | None
+    toolset: str
 
     @property
     def sides(self) -> list[_Side]:
         return [side for side in (self.baseline, self.tested) if side]
+
+    @property
+    def breaking_changes(self) -> list[str]:
+        old, new = ([tool.definition for tool in self.sides[at].setup.tools] for at in (0, -1))
+        lead = f"{self.toolset}: " if self.toolset else ""
+        return [lead + change for change in breaking_changes(old, new)]
 
 
 def configure(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("cases", metavar="CASES", help=t("lab.cli.cases"))
     add("--against", action="append", default=[], metavar="SOURCE", help=t("lab.cli.against"))
+    add("--toolset", action="append", nargs="+", default=[], metavar="SOURCE", help=t("lab.cli.toolset"))
     add("--against-model", metavar="NAME", help=t("lab.cli.against_model"))
     add("--min-accuracy", type=_share, metavar="SHARE", help=t("lab.cli.min_accuracy"))
     add("--max-broken", type=whole_number(0, MAX_CASES), metavar="N", help=t("lab.cli.max_broken"))
@@ -71,13 +80,13 @@ def run(args: Namespace) -> int:
     _check(args)
     cases, database = load_cases(args.cases, tell), Database()
     trials = _trials(args, lab_options.chosen_runner(args, database))
-    first, sides = trials[0], [side for trial in trials for side in trial.sides]
-    cases = for_tools(cases, {name for side in first.sides for name in side.setup.tools.names})
+    sides = dict.fromkeys(side for trial in trials for side in trial.sides)
+    cases = for_tools(cases, {name for side in sides for name in side.setup.tools.names})
     suite = Suite(cases, args.repeats or (SHUFFLED_REPEATS if args.shuffle else 1), args.shuffle)
 
-    if first.baseline:
-        for change in breaking_changes(*([tool.definition for tool in s.setup.tools] for s in first.sides)):
-            tell(change)
+    for change in dict.fromkeys(change for trial in trials for change in trial.breaking_changes):
+        tell(change)
+    if len(sides) > 1:
         lab_options.warn(size_warning(cases))
     if paid := [side for side in sides if args.dry_run or side.setup.model.paid]:
         estimates = (
@@ -89,8 +98,13 @@ def run(args: Namespace) -> int:
             return 0
         lab_options.warn(sentences.estimate(sent) if sent.requests else "")
     if args.draft:
-        return _draft(args, first.tested, cases)
-    return _publish(args, [_report(args, suite, trial, RunStore(database, OWNER)) for trial in trials])
+        return _draft(args, trials[0].tested, cases)
+    baselines, store = {trial.baseline for trial in trials}, RunStore(database, OWNER)
+    runs = {
+        side: _measure(suite, side, store, "lab.cli.baseline" if side in baselines else "lab.cli.running")
+        for side in sides
+    }
+    return _publish(args, [_report(args, trial, runs) for trial in trials])
 
 
 def _share(value: str) -> float:
@@ -107,39 +121,46 @@ def _check(args: Namespace) -> None:
         raise InputError(t("lab.cli.needs_baseline"))
     if args.shuffle and args.repeats == 1:
         raise InputError(t("lab.cli.needs_repeats"))
-    if args.draft and (args.against or args.against_model or len(model_grid.each_model(args)) > 1):
+    if args.draft and (
+        args.against or args.against_model or args.toolset or len(model_grid.each_model(args)) > 1
+    ):
         raise InputError(t("lab.cli.draft_alone"))
-    lab_options.check_outputs([args.junit, args.html, args.draft], [*lab_options.inputs(args), *args.against])
+    inputs = chain(lab_options.inputs(args), args.against, *args.toolset)
+    lab_options.check_outputs([args.junit, args.html, args.draft], inputs)
     if args.draft and Path(args.draft).exists():
         raise InputError(t("lab.cli.exists", path=args.draft))
 
 
 def _trials(args: Namespace, runner: Runner) -> list[_Trial]:
     models = [(own, options.chosen_model(own)) for own in model_grid.each_model(args)]
-    tools, system_prompt = options.chosen_tools(args), options.system_prompt(args)
+    toolsets, system_prompt = model_grid.each_toolset(args), options.system_prompt(args)
     old_tools = (
-        options.source_tools(Namespace(**vars(args) | {"tools": args.against})) if args.against else tools
+        options.source_tools(model_grid.changed(args, tools=args.against)) if args.against else toolsets[0][1]
     )
     has_baseline = bool(args.against or args.against_model)
     # A gate vouches for the endpoint as it is now, which stored replies cannot do.
     gated = replace(runner, since=time.time()) if has_baseline or args.min_accuracy is not None else runner
     trials = []
     for own, model in models:
-        setup, old_model = Setup(model, tools, system_prompt), model
-        if args.against_model:
-            old_model = options.chosen_model(Namespace(**vars(own) | {"model": args.against_model}))
-        baseline = _Side(replace(setup, model=old_model, tools=old_tools), runner) if has_baseline else None
-        trials.append(_Trial(_Side(setup, runner if model.deterministic else gated), baseline, own.price))
+        old_model = (
+            options.chosen_model(model_grid.changed(own, model=args.against_model))
+            if args.against_model
+            else model
+        )
+        baseline = _Side(Setup(old_model, old_tools, system_prompt), runner) if has_baseline else None
+        for name, tools in toolsets:
+            tested = _Side(Setup(model, tools, system_prompt), runner if model.deterministic else gated)
+            trials.append(_Trial(tested, baseline, own.price, name))
     return trials
 
 
-def _report(args: Namespace, suite: Suite, trial: _Trial, runs: RunStore) -> Report:
-    before = _measure(suite, trial.baseline, runs, "lab.cli.baseline") if trial.baseline else None
-    after = _measure(suite, trial.tested, runs, "lab.cli.running")
+def _report(args: Namespace, trial: _Trial, runs: Mapping[_Side, Run]) -> Report:
+    before, after = runs[trial.baseline] if trial.baseline else None, runs[trial.tested]
     # On a model with no noise, a case that broke did so because of the change.
     is_exact = all(side.setup.model.deterministic for side in trial.sides)
     max_broken = 0 if args.max_broken is None and is_exact else args.max_broken
-    return Report(after, before, missed_gates(after, before, args.min_accuracy, max_broken), trial.price)
+    missed = missed_gates(after, before, args.min_accuracy, max_broken)
+    return Report(after, before, missed, trial.price, trial.toolset)
 
 
 def _measure(suite: Suite, side: _Side, runs: RunStore, stage_key: str) -> Run:
@@ -159,7 +180,7 @@ def _publish(args: Namespace, reports: Sequence[Report]) -> int:
         if path:
             Path(path).write_text(render(reports), encoding="utf-8")
     for report in reports:
-        lead = f"{report.run.model}: " if len(reports) > 1 else ""
+        lead = f"{report.name}: " if len(reports) > 1 else ""
         if failed := [r for each in (report.run, report.baseline) if each for r in each.results if r.error]:
             tell(lead + failed[0].error)
         for gate in report.missed_gates.values():

@@ -1,4 +1,4 @@
-"""`eval`'s models: `--model` repeats, and each may have its own endpoint, key, protocol and price."""
+"""`eval`'s grid: `--toolset` and `--model` repeat. Each model may have its own endpoint, key and price."""
 
 import math
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
@@ -7,6 +7,7 @@ from typing import Any
 from toolkit.commands import options
 from toolkit.i18n import InputError, t
 from toolkit.lab.grid import Price
+from toolkit.tools.toolset import Toolset
 
 
 class _InOrder(Action):
@@ -41,7 +42,24 @@ def each_model(args: Namespace) -> list[Namespace]:
                 _by_preceding_model(given, "base_url")
         for at, value in owned.items():
             models[at][name] = value
-    return [Namespace(**vars(args) | own) for own in models]
+    return [changed(args, **own) for own in models]
+
+
+def each_toolset(args: Namespace) -> list[tuple[str, Toolset]]:
+    """That of `--tools`, then that of each `--toolset`. Where there are several, each has a name."""
+    if not args.toolset:
+        return [("", options.chosen_tools(args))]
+    toolsets = []
+    for number, sources in enumerate(filter(None, [args.tools, *args.toolset]), 1):
+        tools = options.chosen_tools(changed(args, tools=sources))
+        # An address may hold a key, which a tool's own label of its source leaves out.
+        labels = dict.fromkeys(tool.reworded_by or tool.source for tool in tools)
+        toolsets.append((f"{number}. {' + '.join(labels)}", tools))
+    return toolsets
+
+
+def changed(args: Namespace, **changes: object) -> Namespace:
+    return Namespace(**vars(args) | changes)
 
 
 def _by_preceding_model(given: list[tuple[str, Any]], option: str) -> dict[int, Any]:

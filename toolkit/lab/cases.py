@@ -86,7 +86,7 @@ class Case:
     def is_task(self) -> bool:
         return self.is_sequence or self.runs_to_the_end
 
-    @property
+    @cached_property
     def is_choice(self) -> bool:
         """The name of the first call is all that counts."""
         return not (self.is_task or self.arguments) and self.most_calls <= 1
@@ -121,6 +121,11 @@ def expectation(*stages: Iterable[Iterable[str]]) -> str:
 def distinct(cases: Iterable[Case]) -> list[Case]:
     """A case that is listed twice is no more evidence than one."""
     return list({case.key: case for case in cases}.values())
+
+
+def prompt_digest(prompt: str) -> str:
+    """Ties a case to the replies and results that may quote it, so that they can be deleted with it."""
+    return fingerprint(prompt)
 
 
 def suite_version(cases: Iterable[Case]) -> str:

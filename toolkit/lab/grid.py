@@ -24,32 +24,32 @@ class Price(NamedTuple):
         return (metrics.input_tokens * self.input + metrics.output_tokens * self.output) / 1e6
 
 
-class Cell(NamedTuple):
+class Entrant(NamedTuple):
     run: Run
     toolset: str
     price: Price | None = None
 
 
-def rows(cells: Sequence[Cell]) -> list[list[str]]:
+def rows(entrants: Sequence[Entrant]) -> list[list[str]]:
     """One for each run, under `COLUMNS`. Verdicts are against the first."""
-    return [_row(cell, cells[0].run) for cell in cells]
+    return [_row(entrant, entrants[0].run) for entrant in entrants]
 
 
-def _row(cell: Cell, first: Run) -> list[str]:
-    run, summary, metrics = cell.run, cell.run.summary, cell.run.summary.metrics
+def _row(entrant: Entrant, first: Run) -> list[str]:
+    run, summary, metrics = entrant.run, entrant.run.summary, entrant.run.summary.metrics
     comparison = Comparison.of(first.results, run.results)
     verdict = (
         f"{t(f'lab.verdicts.{comparison.verdict}')} (+{len(comparison.fixed)} −{len(comparison.broken)})"
     )
     return [
         f"{run.model} ({run.protocol})",
-        cell.toolset,
+        entrant.toolset,
         sentences.percent(summary.accuracy) + sentences.left_out(summary.errors),
         "–" if summary.accuracy is None else "–".join(map(sentences.percent, summary.interval)),
         verdict if run is not first and comparison.has_figures else "–",
         sentences.tokens(metrics),
         f"{metrics.seconds / max(1, metrics.attempts):.2f}",
-        f"{'≈' * bool(metrics.uncounted)}{cell.price.of(run):.4f}" if cell.price else "–",
+        f"{'≈' * bool(metrics.uncounted)}{entrant.price.of(run):.4f}" if entrant.price else "–",
         f"{metrics.cached}/{metrics.rounds}"
         + (f" ({sentences.age(metrics.oldest)})" if metrics.oldest else ""),
     ]

@@ -30,7 +30,7 @@ def xml_safe(text: str) -> str:
 
 def _suite(report: Report) -> Element:
     run, seen = report.run, Counter[tuple[str, str]]()
-    suite = Element("testsuite", name=f"{run.model} ({run.protocol})")
+    suite = Element("testsuite", name=report.name)
     for result in run.summary.results:
         group, name = result.case.expected, result.case.prompt
         seen[group, name] += 1

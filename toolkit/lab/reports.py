@@ -8,7 +8,7 @@ from toolkit.i18n import t
 from toolkit.lab import sentences
 from toolkit.lab.breaking import breaking_changes
 from toolkit.lab.comparison import Comparison
-from toolkit.lab.grid import Cell, Price
+from toolkit.lab.grid import Entrant, Price
 from toolkit.lab.results import Result
 from toolkit.lab.run import Run
 from toolkit.tools.tool import JsonObject
@@ -21,6 +21,8 @@ class Report:
     # A sentence for each, by the gate's name.
     missed_gates: Mapping[str, str] = field(default_factory=dict)
     price: Price | None = None
+    # Its name in a grid of several toolsets.
+    toolset: str = ""
 
     @cached_property
     def comparison(self) -> Comparison | None:
@@ -30,29 +32,36 @@ class Report:
     def breaking_changes(self) -> list[str]:
         return breaking_changes(self.baseline.definitions, self.run.definitions) if self.baseline else []
 
+    @property
+    def name(self) -> str:
+        """It tells the reports of a grid apart, and stays the same across edits."""
+        return " · ".join(filter(None, [f"{self.run.model} ({self.run.protocol})", self.toolset]))
+
     def json(self) -> JsonObject:
         found = {**_run_json(self.run), "missed_gates": list(self.missed_gates.values())}
-        found["cost"] = self.price.of(self.run) if self.price else None
+        found |= {"cost": self.price.of(self.run) if self.price else None, "toolset": self.toolset or None}
         if self.baseline and self.comparison:
             found |= _comparison_json(self.comparison)
             found |= {"breaking_changes": self.breaking_changes, "baseline": _run_json(self.baseline)}
         return found
 
 
-def cells(reports: Sequence[Report]) -> list[Cell]:
+def entrants(reports: Sequence[Report]) -> list[Entrant]:
     """Each model with the baseline's tools, if there is one, and then with those under test."""
-    return [
-        Cell(
-            run, f"{t(f'lab.report.{side}')} {run.version[:7]}", r.price if run.model == r.run.model else None
+    found: list[Entrant] = []
+    for report in reports:
+        run, baseline = report.run, report.baseline
+        if baseline and all(baseline is not each.run for each in found):
+            price = report.price if baseline.model == run.model else None
+            found.append(Entrant(baseline, f"{t('lab.report.baseline')} {baseline.version[:7]}", price))
+        found.append(
+            Entrant(run, report.toolset or f"{t('lab.report.tested')} {run.version[:7]}", report.price)
         )
-        for r in reports
-        for side, run in (("baseline", r.baseline), ("tested", r.run))
-        if run
-    ]
+    return found
 
 
 def json_report(reports: Sequence[Report]) -> JsonObject:
-    """With several models, a run that has no baseline gets its verdict against the first model."""
+    """In a grid, a run that has no baseline gets its verdict against the first run."""
     first, *others = reports
     if not others:
         return first.json()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from toolkit.agent.events import Event
@@ -66,8 +67,11 @@ class Metrics:
     @classmethod
     def total(cls, parts: Iterable["Metrics"]) -> "Metrics":
         listed = list(parts)
-        sums = {f.name: sum(getattr(m, f.name) for m in listed) for f in fields(cls) if f.name != "oldest"}
+        sums = {name: sum(map(attrgetter(name), listed)) for name in _ADDED_UP}
         return cls(**sums, oldest=min((part.oldest for part in listed if part.oldest), default=None))
+
+
+_ADDED_UP = [each.name for each in fields(Metrics) if each.name != "oldest"]
 
 
 @dataclass(frozen=True)

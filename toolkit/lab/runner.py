@@ -13,6 +13,7 @@ from toolkit.agent.setup import Setup
 from toolkit.common.stop import Stop, spawn
 from toolkit.common.words import estimate_tokens
 from toolkit.i18n import t
+from toolkit.lab.cases import prompt_digest
 from toolkit.lab.results import Metrics
 from toolkit.models.base import Model, ModelError, Request
 from toolkit.models.events import Notice, Progress, Reply, Routed
@@ -126,7 +127,7 @@ class Sampler:
 
     def sample(self, request: Request, detail: Detail, repeat: int = 0) -> Sample:
         """Each repeat of a request has a reply of its own. Raises `ModelError` or `Stopped`."""
-        key = self._key(request, detail, repeat)
+        identity, key = self.model.identity, self._key(request, detail, repeat)
         # Equal requests wait for one reply, as they would share it in the next run.
         with self._asking[key]:
             if sample := self._stored(key, detail):
@@ -134,9 +135,10 @@ class Sampler:
             with self._in_flight:
                 self.runner.stop.check()
                 sample = self.ask(request, detail)
+            if self.model.identity != identity:  # A first request may have downloaded the weights.
+                key = self._key(request, detail, repeat)
             if self.runner.cache:
-                # The key is made again: a first request may have downloaded the weights.
-                self.runner.cache.put(self._key(request, detail, repeat), sample)
+                self.runner.cache.put(key, sample)
             return sample
 
     def metrics(self, sample: Sample) -> Metrics:
@@ -154,9 +156,9 @@ class Sampler:
     def _key(self, request: Request, detail: Detail, repeat: int) -> str:
         # A guided model may look something up before the call that it chose, so its name is asked apart.
         is_apart = detail is Detail.FIRST_NAME and self.model.protocol == "guided"
-        return fingerprint(
-            [self.model.identity, list(request.messages), request.tools.version, repeat, is_apart]
-        )
+        prompt = next(each["content"] for each in reversed(request.messages) if each["role"] == "user")
+        whole = [self.model.identity, list(request.messages), request.tools.version, repeat, is_apart]
+        return prompt_digest(prompt) + fingerprint(whole)
 
     def _stored(self, key: str, detail: Detail) -> Sample | None:
         sample = self.runner.cache.get(key) if self.runner.cache else None

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from toolkit.common.words import one_line
 from toolkit.i18n import t
 from toolkit.lab import grid, sentences
-from toolkit.lab.reports import Report, cells
+from toolkit.lab.reports import Report, entrants
 from toolkit.lab.results import Result
 from toolkit.lab.run import Run
 
@@ -14,16 +14,18 @@ _CASES_LISTED = 25
 
 
 def text_report(reports: Sequence[Report]) -> str:
-    parts = ["\n".join(_lines(report)) for report in reports]
+    parts = ["\n".join(_lines(report, is_in_grid=len(reports) > 1)) for report in reports]
     if len(reports) > 1 or reports[0].price:
         parts.append(
-            _table([[t(f"lab.columns.{name}") for name in grid.COLUMNS], *grid.rows(cells(reports))])
+            _table([[t(f"lab.columns.{name}") for name in grid.COLUMNS], *grid.rows(entrants(reports))])
         )
     return "\n\n".join(parts)
 
 
-def _lines(report: Report) -> Iterator[str]:
+def _lines(report: Report, *, is_in_grid: bool) -> Iterator[str]:
     run, summary = report.run, report.run.summary
+    if is_in_grid:
+        yield f"== {report.name} =="
     yield from _listed(run, run.failures)
     if summary.tools and summary.accuracy is not None:
         header = [t(f"lab.columns.{name}") for name in ("precision", "recall", "tool")]

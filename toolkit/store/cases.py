@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 
 from toolkit.i18n import InputError, t
-from toolkit.lab.cases import MAX_CASES, Case, distinct
+from toolkit.lab.cases import MAX_CASES, Case, distinct, prompt_digest
 from toolkit.store.database import Database
 
 
@@ -38,7 +38,7 @@ class CaseStore:
     def append(self, case: Case) -> int:
         """Its id."""
         return self._database.execute(
-            "INSERT INTO cases VALUES (NULL, ?, ?)", [self._workspace, json.dumps(case.record)]
+            "INSERT INTO cases (workspace, body) VALUES (?, ?)", [self._workspace, json.dumps(case.record)]
         )
 
     def update(self, id: int, change: Callable[[Case], Case]) -> Case:
@@ -47,12 +47,18 @@ class CaseStore:
             if (case := self.by_id().get(id)) is None:
                 raise InputError(t("lab.cases.gone"))
             changed = change(case)
-            self._database.execute("UPDATE cases SET body = ? WHERE id = ?", [json.dumps(changed.record), id])
+            former = f" {prompt_digest(case.prompt)}" if changed.prompt != case.prompt else ""
+            sql = "UPDATE cases SET body = ?, former_prompts = former_prompts || ? WHERE id = ?"
+            self._database.execute(sql, [json.dumps(changed.record), former, id])
         return changed
 
-    def delete(self, ids: Iterable[int]) -> None:
-        with self._database.erasing():
+    def delete(self, ids: Iterable[int]) -> set[str]:
+        """Returns the digest of each prompt that they have had."""
+        digests = set[str]()
+        with self._database.transaction():
             for id in ids:
-                self._database.execute(
-                    "DELETE FROM cases WHERE workspace = ? AND id = ?", [self._workspace, id]
-                )
+                place, values = "FROM cases WHERE workspace = ? AND id = ?", [self._workspace, id]
+                for body, former in self._database.rows(f"SELECT body, former_prompts {place}", values):
+                    digests |= {prompt_digest(json.loads(body)["prompt"]), *former.split()}
+                self._database.execute(f"DELETE {place}", values)
+        return digests

@@ -1,10 +1,12 @@
 """Finished runs of a suite."""
 
 import json
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
 
 from toolkit.agent.events import decode, encode
-from toolkit.lab.cases import Case, suite_version
+from toolkit.i18n import t
+from toolkit.lab.cases import Case, prompt_digest, suite_version
 from toolkit.lab.results import Choice, Metrics, Mistake, Result
 from toolkit.lab.run import Run
 from toolkit.store.database import Database
@@ -40,9 +42,7 @@ class RunStore:
         return [RunEntry(*row) for row in self._database.rows(sql, [self._workspace])]
 
     def get(self, run_id: int) -> Run:
-        sql = "SELECT body FROM runs WHERE workspace = ? AND id = ?"
-        [(body,)] = self._database.rows(sql, [self._workspace, run_id])
-        saved = json.loads(body)
+        saved = self._body(run_id)
         return Run(**{**saved, "results": [_result(result) for result in saved["results"]]})
 
     def save(self, run: Run) -> int:
@@ -61,9 +61,33 @@ class RunStore:
             [self._workspace, *labels, summary.correct, summary.answered, summary.errors, series, body],
         )
 
+    def blank(self, prompt_digests: Collection[str], kept: Iterable[Case]) -> None:
+        """Take the text out of every result for these prompts, unless its case is still kept."""
+        kept_keys = {case.key for case in kept}
+        for entry in self.entries():
+            saved = self._body(entry.id)
+            quoting = [r for r in saved["results"] if prompt_digest(r["case"]["prompt"]) in prompt_digests]
+            for result in quoting:
+                if (case := Case(**result["case"])).key not in kept_keys:
+                    result |= _blank(case)
+            if quoting:
+                self._database.execute("UPDATE runs SET body = ? WHERE id = ?", [json.dumps(saved), entry.id])
+
     def clear(self) -> None:
-        with self._database.erasing():
-            self._database.execute("DELETE FROM runs WHERE workspace = ?", [self._workspace])
+        self._database.execute("DELETE FROM runs WHERE workspace = ?", [self._workspace])
+
+    def _body(self, run_id: int) -> JsonObject:
+        sql = "SELECT body FROM runs WHERE workspace = ? AND id = ?"
+        [(body,)] = self._database.rows(sql, [self._workspace, run_id])
+        return dict(json.loads(body))
+
+
+def _blank(case: Case) -> JsonObject:
+    """The mark in its prompt still pairs it across runs."""
+    stand_in = Case(
+        t("lab.cases.deleted", mark=case.key[:8]), case.expected, model_labelled=case.model_labelled
+    )
+    return {"case": stand_in.record, "arguments": [], "events": [], "mistake": None, "error": ""}
 
 
 def _saved(result: Result) -> JsonObject:

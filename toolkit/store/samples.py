@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Iterable
 
 from toolkit.agent.events import decode, encode
 from toolkit.lab.runner import Detail, Sample
@@ -33,6 +34,11 @@ class SampleStore:
         sql = "INSERT OR REPLACE INTO samples VALUES (?, ?, ?, ?)"
         self._database.execute(sql, [self._workspace, key, body, sample.received])
 
+    def forget(self, prompt_digests: Iterable[str]) -> None:
+        """A key begins with the digest of its prompt."""
+        sql = "DELETE FROM samples WHERE workspace = ? AND key BETWEEN ? AND ?"
+        for digest in prompt_digests:
+            self._database.execute(sql, [self._workspace, digest, f"{digest}~"])
+
     def clear(self) -> None:
-        with self._database.erasing():
-            self._database.execute("DELETE FROM samples WHERE workspace = ?", [self._workspace])
+        self._database.execute("DELETE FROM samples WHERE workspace = ?", [self._workspace])

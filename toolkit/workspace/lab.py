@@ -2,55 +2,27 @@
 
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from toolkit.agent.setup import Setup
 from toolkit.agent.turn import Turn
 from toolkit.i18n import InputError, t
 from toolkit.lab.case_fields import case_from
-from toolkit.lab.cases import Case
-from toolkit.lab.explain import DEFAULT_SAMPLES, Explainer, Odds, Phrase
+from toolkit.lab.cases import Case, prompt_digest
+from toolkit.lab.explain import Explainer, Odds, Phrase
 from toolkit.lab.recorded import case_of_turn
 from toolkit.lab.runner import Runner
-from toolkit.lab.suite import SHUFFLED_REPEATS, Suite
-from toolkit.lab.tune import DEFAULT_BUDGET, Proposal, Tuner, Tuning
+from toolkit.lab.tune import Proposal, Tuner, Tuning
 from toolkit.lab.writing import draft_cases
-from toolkit.models.choice import ModelChoice
 from toolkit.models.events import Progress
 from toolkit.store.cases import CaseStore
 from toolkit.store.database import Database
+from toolkit.store.lab_state import GridPlace, LabState, LabStateStore
 from toolkit.store.runs import RunStore
 from toolkit.store.samples import SampleStore
 from toolkit.workspace.job import Job, Kind
-
-
-@dataclass
-class Options:
-    """What the user has set on the page. A widget would forget it as soon as its tab is left."""
-
-    repeats: int = 1
-    shuffled: bool = False
-    fresh: bool = False
-    # None stands for the page's default.
-    prompt: str | None = None
-    explained_tool: str | None = None
-    samples: int = DEFAULT_SAMPLES
-    # The label of the model that rewrites.
-    writer: str | None = None
-    budget: int = DEFAULT_BUDGET
-    grid_models: list[ModelChoice] | None = None
-    grid_toolsets: list[str] | None = None
-    # By model and by `input` or `output`.
-    prices: dict[tuple[ModelChoice, str], float | None] = field(default_factory=dict)
-    # The keys of drafts, and the tools of rewrites, that the user has unticked.
-    unticked: set[str] = field(default_factory=set)
-
-    def suite(self, cases: Sequence[Case]) -> Suite:
-        return Suite(
-            cases, SHUFFLED_REPEATS if self.shuffled and self.repeats == 1 else self.repeats, self.shuffled
-        )
 
 
 @dataclass(frozen=True)
@@ -69,24 +41,28 @@ class TuningReview:
     judged: Tuning
 
 
-# A model, and the name of a toolset.
-GridPlace = tuple[ModelChoice, str]
-
-
 class Lab:
     def __init__(self, database: Database, workspace: str) -> None:
         self.cases = CaseStore(database, workspace)
         self.runs = RunStore(database, workspace)
         self.saved_run = lru_cache(maxsize=16)(self.runs.get)
-        self.options = Options()
         self.job: Job | None = None
-        self.drafts: list[Case] = []
-        # The id of each finished run of the latest grid.
-        self.grid: dict[GridPlace, int] = {}
         self.explanation: Explanation | None = None
         self.review: TuningReview | None = None
+        self._database = database
+        self._state = LabStateStore(database, workspace)
         self._samples = SampleStore(database, workspace)
         self._lock = threading.Lock()
+
+    @property
+    def state(self) -> LabState:
+        return self._state.current
+
+    def change(self, **changes: object) -> None:
+        self._state.change(**changes)
+
+    def tick(self, key: str, is_ticked: bool) -> None:
+        self.change(unticked=self.state.unticked - {key} if is_ticked else self.state.unticked | {key})
 
     @property
     def is_working(self) -> bool:
@@ -96,7 +72,7 @@ class Lab:
         return Runner(self._samples)
 
     def suite_runner(self) -> Runner:
-        return Runner(self._samples, since=time.time() if self.options.fresh else 0.0)
+        return Runner(self._samples, since=time.time() if self.state.fresh else 0.0)
 
     def stop(self) -> None:
         if self.job:
@@ -125,40 +101,59 @@ class Lab:
         self.cases.add(kept)
         return kept
 
-    def delete_runs(self) -> None:
-        """With the cached replies, and all else that quotes a case."""
-        with self._lock:
+    def delete_cases(self, ids: Iterable[int]) -> None:
+        """With their cached replies. Saved runs keep their figures, but none of these cases' text."""
+        with self._lock, self._database.erasing():
             self._require_idle()
-            self.job, self.grid, self.explanation, self.review = None, {}, None, None
+            digests = self.cases.delete(ids)
+            kept = self.cases.all()
+            self.runs.blank(digests, kept)
+            self._samples.forget(digests - {prompt_digest(case.prompt) for case in kept})
+            if prompt_digest(self.state.prompt or "") in digests:
+                self.change(prompt=None)
+                self.explanation = None
+            # Resuming it would ask them again.
+            self.job = None
+        self.saved_run.cache_clear()
+
+    def delete_runs(self) -> None:
+        """With the cached replies."""
+        with self._lock, self._database.erasing():
+            self._require_idle()
             self.runs.clear()
             self._samples.clear()
-            self.saved_run.cache_clear()
+            self.change(grid=[])
+            self.job = self.explanation = self.review = None
+        self.saved_run.cache_clear()
 
     def run_suite(self, kind: Kind, cases: Sequence[Case], *setups: Setup) -> None:
         """One saved run for each setup."""
-        self._start(kind, self._runs_of(cases, setups, lambda position, run_id: None))
+        self._start(kind, self._runs_of(cases, setups, lambda run_ids: None))
 
     def run_grid(self, cases: Sequence[Case], setups: Mapping[GridPlace, Setup]) -> None:
-        places, grid = list(setups), dict[GridPlace, int]()
-        self._start(
-            "grid", self._runs_of(cases, list(setups.values()), lambda at, id: grid.update({places[at]: id}))
-        )
-        self.grid = grid
+        def on_saved(run_ids: list[int]) -> None:
+            self.change(grid=list(zip(setups, run_ids, strict=False)))
+
+        self._start("grid", self._runs_of(cases, list(setups.values()), on_saved))
 
     def draft(self, setup: Setup) -> None:
         def work(job: Job) -> None:
-            earlier = self.drafts
+            earlier = self.state.drafts
 
             def on_drafts(drafts: list[Case], done: int, total: int) -> None:
-                self.drafts = [*earlier, *drafts]
+                self.change(drafts=[*earlier, *drafts])
                 job.report(Progress(t("lab.cli.drafting"), done / total))
 
             draft_cases(setup.model, setup.tools, [*self.cases.all(), *earlier], job.runner, on_drafts)
 
         self._start("cases", work)
 
+    def clear_drafts(self) -> None:
+        with self._database.erasing():
+            self.change(drafts=[], unticked=self.state.unticked - {case.key for case in self.state.drafts})
+
     def explain(self, asked: Explainer) -> None:
-        tool = self.options.explained_tool
+        tool = self.state.explained_tool
 
         def work(job: Job) -> None:
             self.explanation = None
@@ -178,7 +173,7 @@ class Lab:
     def tune(self, tuner: Tuner, cases: list[Case]) -> None:
         def work(job: Job) -> None:
             found = replace(tuner, runner=job.runner, on_progress=job.report).tune(cases)
-            self.options.unticked -= set(tuner.setup.tools.names)
+            self.change(unticked=self.state.unticked - set(tuner.setup.tools.names))
             self.review = TuningReview(tuner, found, found)
 
         self._start("tune", work)
@@ -191,16 +186,15 @@ class Lab:
         self._start("tune", work)
 
     def _runs_of(
-        self, cases: Sequence[Case], setups: Sequence[Setup], on_saved: Callable[[int, int], object]
+        self, cases: Sequence[Case], setups: Sequence[Setup], on_saved: Callable[[list[int]], object]
     ) -> Callable[[Job], None]:
-        suite, waiting = self.options.suite(cases), list(enumerate(setups))
+        suite, run_ids = self.state.suite(cases), list[int]()
 
         def work(job: Job) -> None:
-            while waiting:
-                position, setup = waiting[0]
-                lead = t("labpage.job.run", number=position + 1, total=len(setups)) if len(setups) > 1 else ""
-                on_saved(position, self.runs.save(job.run_suite(suite, setup, lead)))
-                del waiting[0]
+            for number, setup in enumerate(setups[len(run_ids) :], len(run_ids) + 1):
+                lead = t("labpage.job.run", number=number, total=len(setups)) if len(setups) > 1 else ""
+                run_ids.append(self.runs.save(job.run_suite(suite, setup, lead)))
+                on_saved(run_ids)
 
         return work
 

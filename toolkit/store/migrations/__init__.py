@@ -9,6 +9,7 @@ from collections.abc import Callable
 from sqlite3 import Connection
 
 from toolkit.store.migrations.all_tables import create_all_tables
+from toolkit.store.migrations.former_prompts import keep_former_prompts
 from toolkit.store.migrations.last_tries import keep_last_tries
 from toolkit.store.migrations.students_and_drafts import keep_numbers_and_drafts
 from toolkit.store.migrations.tools_by_source import tie_tools_to_sources
@@ -21,4 +22,5 @@ MIGRATIONS: list[Callable[[Connection], None]] = [
     store_whole_tasks,
     keep_numbers_and_drafts,
     keep_last_tries,
+    keep_former_prompts,
 ]

@@ -16,6 +16,7 @@ from toolkit.store.cases import CaseStore
 from toolkit.tools.tool import JsonObject, fingerprint
 from toolkit.ui import session
 from toolkit.ui.markup import code, plain
+from toolkit.workspace.lab import Lab
 
 _TICK = "tick"
 _WIDTHS = {"prompt": 330, "expected": 210, "arguments": 190}
@@ -79,12 +80,12 @@ class Editing:
             self.saved |= {(id, column): (value, texts[column]) for column, value in cells.items()}
 
 
-def case_table(store: CaseStore, cases: Mapping[int, Case]) -> None:
+def case_table(lab: Lab, cases: Mapping[int, Case]) -> None:
     editing = _editing(cases)
     key = editing.key
 
     def save() -> bool:
-        return editing.apply(store, st.session_state[key]["edited_rows"])
+        return editing.apply(lab.cases, st.session_state[key]["edited_rows"])
 
     rows = [_row(case) for case in (*cases.values(), Case("", NO_TOOL))]
     shown = st.data_editor(
@@ -102,7 +103,7 @@ def case_table(store: CaseStore, cases: Mapping[int, Case]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption(t("labpage.cases.count", count=len(cases)))
         if ticked := [id for id, is_ticked in zip(cases, shown[_TICK], strict=False) if is_ticked]:
-            delete = session.action(partial(store.delete, ticked))
+            delete = session.action(partial(lab.delete_cases, ticked))
             st.button(
                 t("labpage.cases.delete_ticked", count=len(ticked)), icon=":material/delete:", on_click=delete
             )

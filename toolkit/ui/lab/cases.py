@@ -46,10 +46,10 @@ def cases_tab(bench: Bench) -> None:
             cost_note(draft_estimate(bench.setup.tools), lead=t("labpage.cases.draft_cost"))
         for note in st.session_state.pop("import-notes", ()):
             st.warning(plain(note), icon=":material/warning:")
-        if bench.lab.drafts and bench.working_on != "cases":
+        if bench.lab.state.drafts and bench.working_on != "cases":
             _drafts(bench)
     if cases:
-        case_table(bench.lab.cases, by_id)
+        case_table(bench.lab, by_id)
         bench.checked_cases()
     else:
         st.info(t("labpage.cases.empty"), icon=":material/lightbulb:")
@@ -129,29 +129,28 @@ def _export(cases: list[Case]) -> None:
 
 
 def _delete_all(bench: Bench, ids: list[int]) -> None:
-    def delete_with_runs() -> None:
-        bench.lab.delete_runs()
-        bench.lab.cases.delete(ids)
-
-    with st.popover(t("labpage.cases.delete"), icon=":material/delete:", type="tertiary"):
-        delete = session.action(bench.lab.cases.delete)
-        st.button(t("labpage.cases.really_delete", count=len(ids)), on_click=delete, args=(ids,))
-        st.button(t("labpage.cases.delete_with_runs"), on_click=session.action(delete_with_runs))
+    st.menu_button(
+        t("labpage.cases.delete"),
+        [t("labpage.cases.really_delete", count=len(ids))],
+        type="tertiary",
+        icon=":material/delete:",
+        on_click=session.action(bench.lab.delete_cases),
+        args=(ids,),
+    )
 
 
 def _drafts(bench: Bench) -> None:
-    drafts, unticked = bench.lab.drafts, bench.lab.options.unticked
+    drafts, unticked = bench.lab.state.drafts, bench.lab.state.unticked
     key = f"drafts-{fingerprint([case.key for case in drafts])}"
 
     def tick() -> None:
         for at, row in st.session_state[key]["edited_rows"].items():
-            (unticked.discard if row["keep"] else unticked.add)(drafts[at].key)
+            bench.lab.tick(drafts[at].key, row["keep"])
 
     def settle(*, keep: bool) -> None:
         if keep:
-            _add(bench, [case for case in drafts if case.key not in unticked])
-        bench.lab.drafts = []
-        unticked.difference_update(case.key for case in drafts)
+            _add(bench, [case for case in drafts if case.key not in bench.lab.state.unticked])
+        bench.lab.clear_drafts()
 
     rows = [
         {"keep": case.key not in unticked, "prompt": case.prompt, "expected": case.expected}

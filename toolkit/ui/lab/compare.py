@@ -46,7 +46,7 @@ def _against_originals(bench: Bench) -> None:
     original = replace(now, tools=bench.workspace.toolbox.originals().only(now.tools.names))
     if original.tools.version == now.tools.version or not (cases := bench.checked_cases()):
         return
-    suite = bench.lab.options.suite(cases)
+    suite = bench.lab.state.suite(cases)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button(
             t("labpage.compare.originals"),

@@ -45,18 +45,16 @@ def explain_tab(bench: Bench) -> None:
 
 
 def _question(bench: Bench) -> None:
-    options, model, names = bench.lab.options, bench.setup.model, bench.setup.tools.names
-    if options.prompt is None:
-        options.prompt = t("labpage.explain.example")
-    if options.explained_tool not in names:
-        options.explained_tool = None
+    lab, model, names = bench.lab, bench.setup.model, bench.setup.tools.names
+    if lab.state.explained_tool not in (None, *names):
+        lab.change(explained_tool=None)
 
     def start() -> None:
-        checked_prompt(options.prompt or "")
-        bench.lab.explain(_explainer(bench))
+        checked_prompt(_prompt(bench))
+        lab.explain(_explainer(bench))
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.text_input(t("lab.columns.prompt"), **bench.option("prompt"))
+        st.text_input(t("lab.columns.prompt"), **bench.option("prompt", _prompt(bench)))
         likeliest, tool = t("labpage.explain.likeliest"), bench.option("explained_tool")
         st.selectbox(t("labpage.explain.tool"), names, None, placeholder=likeliest, width=220, **tool)
         if not model.deterministic:
@@ -71,10 +69,15 @@ def _question(bench: Bench) -> None:
             cost_note(_explainer(bench).most_sent(with_heat_map=True), at_most=True)
 
 
+def _prompt(bench: Bench) -> str:
+    typed = bench.lab.state.prompt
+    return t("labpage.explain.example") if typed is None else typed
+
+
 def _explainer(bench: Bench) -> Explainer:
     """While the prompt stays the same, so does the step of a task that is being explained."""
     lab, last = bench.lab, bench.lab.explanation
-    asked = Explainer(bench.workspace.setup(), lab.runner(), lab.options.prompt or "", lab.options.samples)
+    asked = Explainer(bench.workspace.setup(), lab.runner(), _prompt(bench), lab.state.samples)
     if last and last.explainer.prompt == asked.prompt:
         return replace(asked, case=last.explainer.case, events=last.explainer.events)
     return asked

@@ -94,7 +94,7 @@ def _mark(number: int, met: int) -> str:
 
 def _explain(bench: Bench, result: Result, step: int) -> None:
     lab, setup = bench.lab, bench.workspace.setup()
-    lab.options.prompt = result.case.prompt
-    lab.options.explained_tool = next((name for name in result.choice.aim if name in setup.tools), None)
-    lab.explain(Explainer.at_step(setup, lab.runner(), lab.options.samples, result.case, result.events, step))
+    tool = next((name for name in result.choice.aim if name in setup.tools), None)
+    lab.change(prompt=result.case.prompt, explained_tool=tool)
+    lab.explain(Explainer.at_step(setup, lab.runner(), lab.state.samples, result.case, result.events, step))
     open_tab("explain")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -45,10 +45,9 @@ class Bench:
         return self.working_on is not None
 
     def option(self, name: str, default: object = None) -> dict[str, Any]:
-        """Widget options that show one of the lab's `Options`, and save each change to it."""
-        options = self.lab.options
-        value = getattr(options, name) if default is None else default
-        return session.bound(f"lab-{name}", value, partial(setattr, options, name))
+        """Widget options that show a field of the lab's state, and save each change to it."""
+        value = getattr(self.lab.state, name) if default is None else default
+        return session.bound(f"lab-{name}", value, lambda new: self.lab.change(**{name: new}))
 
     def checked_cases(self) -> list[Case]:
         """The cases, or nothing after saying what stands in the way."""

@@ -7,10 +7,11 @@ import streamlit as st
 
 from toolkit.i18n import t
 from toolkit.lab import grid
-from toolkit.lab.grid import Cell, Price
-from toolkit.lab.reports import Report
+from toolkit.lab.grid import Price
+from toolkit.lab.reports import Report, entrants
 from toolkit.lab.runner import Estimate
 from toolkit.models.choice import ModelChoice
+from toolkit.store.lab_state import GridPlace
 from toolkit.tools.toolset import Toolset
 from toolkit.ui import session
 from toolkit.ui.lab import parts
@@ -26,7 +27,7 @@ def grid_tab(bench: Bench) -> None:
     with left:
         models = _pick_models(bench)
     with right:
-        chosen = [name for name in bench.lab.options.grid_toolsets or list(toolsets)[:2] if name in toolsets]
+        chosen = [name for name in bench.lab.state.grid_toolsets or list(toolsets)[:2] if name in toolsets]
         st.multiselect(
             t("labpage.grid.toolsets"),
             list(toolsets),
@@ -35,7 +36,7 @@ def grid_tab(bench: Bench) -> None:
         )
     if cases := bench.checked_cases():
         setups = {
-            (choice, name): replace(
+            GridPlace(choice, name): replace(
                 bench.setup, model=bench.workspace.models.open(choice), tools=toolsets[name]
             )
             for choice in models
@@ -53,7 +54,7 @@ def grid_tab(bench: Bench) -> None:
             parts.run_options(bench)
             _prices(bench, models)
         if not bench.is_busy:
-            suite, paid = bench.lab.options.suite(cases), [s for s in setups.values() if s.model.paid]
+            suite, paid = bench.lab.state.suite(cases), [s for s in setups.values() if s.model.paid]
             parts.cost_note(
                 sum((suite.estimate(setup, bench.lab.suite_runner()) for setup in paid), Estimate())
             )
@@ -75,15 +76,14 @@ def _toolset_label(name: str) -> str:
 
 def _pick_models(bench: Bench) -> list[ModelChoice]:
     """A model stays on offer once it is picked, so each can have an endpoint and key of its own."""
-    models, options = bench.workspace.models, bench.lab.options
-    chosen = options.grid_models or [models.choice]
+    models = bench.workspace.models
+    chosen = bench.lab.state.grid_models or [models.choice]
     known = {_model_label(choice): choice for choice in (*models.on_offer, *chosen)}
 
     def save(labels: list[str]) -> None:
         typed = partial(replace, models.endpoint or models.choice)
-        options.grid_models = list(
-            dict.fromkeys(known.get(each) or typed(name=each.strip()) for each in labels)
-        )
+        picked = dict.fromkeys(known.get(each) or typed(name=each.strip()) for each in labels)
+        bench.lab.change(grid_models=list(picked))
 
     st.multiselect(
         t("labpage.grid.models"),
@@ -103,29 +103,32 @@ def _model_label(choice: ModelChoice) -> str:
 
 
 def _prices(bench: Bench, models: list[ModelChoice]) -> None:
-    prices = bench.lab.options.prices
+    def save(key: str, price: float | None) -> None:
+        bench.lab.change(prices=bench.lab.state.prices | {key: price})
+
     with st.popover(t("labpage.grid.prices"), icon=":material/payments:"):
         st.caption(t("labpage.grid.prices_help"))
         for choice in models:
             st.markdown(plain(_model_label(choice)))
             for column, side in zip(st.columns(2), Price._fields, strict=True):
-                key, save = (
-                    f"price:{_model_label(choice)}:{side}",
-                    partial(prices.__setitem__, (choice, side)),
-                )
-                options = session.bound(key, prices.get((choice, side)), save)
+                key = _price_key(choice, side)
+                options = session.bound(key, bench.lab.state.prices.get(key), partial(save, key))
                 column.number_input(t(f"labpage.grid.{side}"), 0.0, value=None, format="%.3f", **options)
+
+
+def _price_key(choice: ModelChoice, side: str) -> str:
+    return f"price:{choice.name}:{choice.base_url}:{side}"
 
 
 def _results(bench: Bench) -> None:
     lab = bench.lab
-    cells = []
-    for (choice, name), run_id in lab.grid.copy().items():
-        given = [lab.options.prices.get((choice, side)) for side in Price._fields]
+    reports = []
+    for (choice, name), run_id in lab.state.grid:
+        given = [lab.state.prices.get(_price_key(choice, side)) for side in Price._fields]
         price = Price(*(each or 0 for each in given)) if any(each is not None for each in given) else None
-        cells.append(Cell(lab.saved_run(run_id), _toolset_label(name), price))
-    if cells:
-        parts.table(grid.COLUMNS, grid.rows(cells))
+        reports.append(Report(lab.saved_run(run_id), price=price, toolset=_toolset_label(name)))
+    if reports:
+        parts.table(grid.COLUMNS, grid.rows(entrants(reports)))
         st.caption(t("labpage.grid.legend"))
         with st.container(horizontal=True):
-            parts.report_buttons([Report(cell.run) for cell in cells], "grid", cells)
+            parts.report_buttons(reports, "grid")

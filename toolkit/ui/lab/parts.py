@@ -11,7 +11,6 @@ from toolkit.common.words import clipped
 from toolkit.i18n import t
 from toolkit.lab import sentences
 from toolkit.lab.comparison import Comparison
-from toolkit.lab.grid import Cell
 from toolkit.lab.html_report import html_report
 from toolkit.lab.junit import junit_report
 from toolkit.lab.reports import Report
@@ -71,7 +70,7 @@ def cost_note(sent: Estimate, *, at_most: bool = False, lead: str = "") -> None:
 
 
 def run_options(bench: Bench) -> None:
-    options = bench.lab.options
+    options = bench.lab.state
     repeats = options.suite([]).repeats
     in_force = [t("labpage.run.repeats_on", count=repeats)] * (repeats > 1) + [
         t("labpage.run.fresh")
@@ -90,9 +89,9 @@ def run_options(bench: Bench) -> None:
         st.badge(" · ".join(in_force), color="gray")
 
 
-def report_buttons(reports: Sequence[Report], key: str, grid_cells: Sequence[Cell] = ()) -> None:
+def report_buttons(reports: Sequence[Report], key: str) -> None:
     files = (
-        ("html", partial(html_report, reports, grid_cells), "report.html", "text/html"),
+        ("html", partial(html_report, reports), "report.html", "text/html"),
         ("junit", partial(junit_report, reports), "junit.xml", "text/xml"),
     )
     for name, render, file_name, mime in files:

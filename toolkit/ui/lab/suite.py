@@ -53,7 +53,7 @@ def _controls(bench: Bench, cases: list[Case], last: Run | None) -> None:
             for change in _changes_since(bench, cases, last):
                 st.badge(t(f"labpage.outdated.{change}"), color="orange", icon=":material/edit:")
     if bench.setup.model.paid and not bench.is_busy:
-        parts.cost_note(bench.lab.options.suite(cases).estimate(bench.setup, bench.lab.suite_runner()))
+        parts.cost_note(bench.lab.state.suite(cases).estimate(bench.setup, bench.lab.suite_runner()))
     if warning := size_warning(cases):
         st.caption(plain(warning))
 

@@ -1,5 +1,7 @@
 """The Tune tab: search, then accept or reject each rewrite."""
 
+from functools import partial
+
 import streamlit as st
 
 from toolkit.i18n import InputError, t
@@ -31,7 +33,7 @@ def _controls(bench: Bench, cases: list[Case]) -> None:
     labels = [model_label(choice) if choice else t("labpage.tune.no_writer") for choice in writers]
     usual = writers.index(models.choice) if models.choice.kind == "endpoint" else 0
     st.markdown(t("labpage.tune.about"))
-    label = bench.lab.options.writer if bench.lab.options.writer in labels else labels[usual]
+    label = bench.lab.state.writer if bench.lab.state.writer in labels else labels[usual]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choice = writers[
             labels.index(st.selectbox(t("labpage.tune.writer"), labels, **bench.option("writer", label)))
@@ -73,11 +75,9 @@ def _review(bench: Bench, review: TuningReview) -> None:
 
 
 def _is_accepted(bench: Bench, proposal: Proposal) -> bool:
-    unticked, name, is_outdated = bench.lab.options.unticked, proposal.tool, _is_outdated(bench, proposal)
+    unticked, name, is_outdated = bench.lab.state.unticked, proposal.tool, _is_outdated(bench, proposal)
     is_accepted = name not in unticked and not is_outdated
-    tick = session.bound(
-        f"accept:{name}", is_accepted, lambda on: (unticked.discard if on else unticked.add)(name)
-    )
+    tick = session.bound(f"accept:{name}", is_accepted, partial(bench.lab.tick, name))
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.checkbox(
