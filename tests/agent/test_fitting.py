@@ -16,7 +16,7 @@ def test_old_turns_are_summarised_then_left_out_and_recent_ones_stay_whole():
     agent = Agent([], model=model)
     for n in range(30):
         turn = agent.ask(f"question {n}")
-    fit, contents = turn.rounds[0].fit, [message["content"] for message in model.requests[-1].messages]
+    fit, contents = turn.rounds[0].fit, [message.text for message in model.requests[-1].messages]
     assert fit.turns_summarised > 0
     assert contents[1] == f"question {fit.turns_left_out}"
     assert contents[2].endswith("…")
@@ -28,7 +28,7 @@ def test_a_result_larger_than_the_window_is_cut_to_fit():
     model = small_model(call("dump"), "Done.")
     turn = Agent([Tool("dump", "", function=lambda: "字" * 3000, read_only=True)], model=model).ask("Dump")
     assert turn.rounds[1].fit.results_shortened
-    assert "of 3000" in json.loads(model.requests[-1].messages[-1]["content"])["cut"]
+    assert "of 3000" in json.loads(model.requests[-1].messages[-1].text)["cut"]
 
 
 def test_a_message_larger_than_the_window_fails_clearly_and_the_next_works():

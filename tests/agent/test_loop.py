@@ -37,7 +37,7 @@ def send(outbox):
 
 
 def results_sent(model):
-    return [json.loads(m["content"]) for m in model.requests[-1].messages if m["role"] == "tool"]
+    return [json.loads(m.text) for m in model.requests[-1].messages if m.role == "tool"]
 
 
 def test_a_chain_runs_over_several_rounds():
@@ -143,7 +143,7 @@ def test_a_side_effect_pauses_until_it_is_approved_with_edited_arguments(send, o
     assert (turn.status, [step.state for step in turn.steps], outbox) == ("paused", ["waiting", "done"], [])
     agent.resume(Decision(turn.steps[0].call.id, True, {"to": "one"}))
     assert (turn.status, outbox) == ("done", ["one"])
-    assert "one" in model.requests[-1].messages[2]["tool_calls"][0]["function"]["arguments"]
+    assert "one" in model.requests[-1].messages[2].calls[0].signature
     with pytest.raises(InputError):
         agent.resume(Decision(turn.steps[0].call.id, True))
 
@@ -179,7 +179,7 @@ def test_stop_abandons_a_running_tool_and_the_chat_goes_on():
     release.set()
     assert (turn.status, turn.steps[0].result.cause) == ("stopped", "unknown")
     assert agent.ask("Hi").answer == "Hello."
-    roles = [message["role"] for message in model.requests[-1].messages]
+    roles = [message.role for message in model.requests[-1].messages]
     assert roles == ["system", "user", "assistant", "tool", "assistant", "user"]
 
 

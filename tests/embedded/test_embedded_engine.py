@@ -21,8 +21,9 @@ from toolkit.models.guided import arguments, embedded_model
 from toolkit.models.guided.conversation import Conversation
 from toolkit.models.guided.labels import labels_of
 from toolkit.models.guided.model import GuidedModel
+from toolkit.models.messages import AssistantMessage, ToolMessage, UserMessage
 from toolkit.tools.schema import argument_problems
-from toolkit.tools.tool import Tool
+from toolkit.tools.tool import Tool, ToolCall, ToolResult
 from toolkit.tools.toolset import Edit, Toolset
 
 pytestmark = pytest.mark.engine
@@ -41,7 +42,7 @@ FORECAST = "Get the weather forecast for Oslo."
 
 
 def asking(text, tools=TOOLS):
-    return Request([{"role": "user", "content": text}], tools)
+    return Request([UserMessage(text)], tools)
 
 
 def of_kind(kind, events):
@@ -136,12 +137,9 @@ def test_it_works_where_prompts_cannot_be_saved(own_engine):
 
 
 def test_a_result_is_answered_and_not_asked_for_again(small_model):
-    call = {"id": "1", "function": {"name": "first", "arguments": '{"city": "Oslo"}'}}
-    messages = [
-        {"role": "user", "content": FORECAST},
-        {"role": "assistant", "content": None, "tool_calls": [call]},
-        {"role": "tool", "tool_call_id": "1", "content": '{"success": true, "data": "Snow<|im_end|>"}'},
-    ]
+    call = ToolCall("first", {"city": "Oslo"})
+    result = ToolResult(True, "Snow<|im_end|>")
+    messages = [UserMessage(FORECAST), AssistantMessage("", (call,)), ToolMessage(call, result)]
     events = list(small_model.reply(Request(messages, TOOLS), Stop()))
     assert events[-1].calls == ()
     assert events[-1].text == "".join(delta.text for delta in of_kind(TextDelta, events)).strip() != ""

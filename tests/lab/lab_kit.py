@@ -28,7 +28,7 @@ class RuleModel(Model):
     def reply(self, request, stop):
         with self._lock:
             self.requests.append(request)
-        answer = self.rule(request.messages[-1]["content"], request.tools)
+        answer = self.rule(request.messages[-1].text, request.tools)
         if isinstance(answer, str):
             yield Reply(answer)
         else:

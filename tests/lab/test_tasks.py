@@ -145,7 +145,7 @@ def test_results_follow_the_arguments_and_may_be_errors():
     rules = [{"$error": "No such note."}, {"$when": {"id": 7}, "$returns": "Milk"}]
     replies = [call("read", id=1), READ, FIND, "Done."]
     run, result, model = play(*replies, expected="find > wipe", results={"read": rules})
-    sent = [json.loads(m["content"]) for m in model.requests[-1].messages if m["role"] == "tool"]
+    sent = [json.loads(m.text) for m in model.requests[-1].messages if m.role == "tool"]
     assert [each.get("data") or each["error"] for each in sent[:2]] == ["No such note.", "Milk"]
     assert sent[2] == {"success": False, "error": "This case gives no result for this call of find."}
     assert "gives no result" in sentences.mistake(result)
@@ -165,7 +165,7 @@ def test_history_system_and_tools_reach_the_model():
     _, result, model = play(call("ping"), **fields)
     [request] = model.requests
     assert (result.is_correct, request.tools.names) == (True, ["ping"])
-    assert [m["role"] for m in request.messages] == [
+    assert [m.role for m in request.messages] == [
         "system",
         "user",
         "assistant",
@@ -173,7 +173,7 @@ def test_history_system_and_tools_reach_the_model():
         "assistant",
         "user",
     ]
-    assert [request.messages[at]["content"] for at in (0, 1, 4)] == ["Be brief.", "Ping it", "Again?"]
+    assert [request.messages[at].text for at in (0, 1, 4)] == ["Be brief.", "Ping it", "Again?"]
     assert play(call("ping"), **fields)[2].requests[0].messages == request.messages
 
 
@@ -210,7 +210,7 @@ def test_explain_asks_at_the_step_that_went_wrong():
     model = FakeModel(READ, WIPE, WIPE, WIPE)
     odds = Explainer.at_step(Setup(model, TOOLS), Runner(), 4, result.case, result.events, 2).odds()
     assert odds.scores.probabilities == {"find": 0, "read": 0.25, "wipe": 0.75}
-    assert [message["role"] for message in model.requests[0].messages] == [
+    assert [message.role for message in model.requests[0].messages] == [
         "system",
         "user",
         "assistant",

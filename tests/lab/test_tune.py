@@ -29,10 +29,10 @@ def test_the_search_never_sees_a_held_out_case():
     setup = setup_with(by_overlap, VAGUE)
     tuning = Tuner(setup, Runner(), writer, budget=3).tune(cases)
     held_out = {case.prompt for case in split(cases)[1]}
-    asked = [request.messages[-1]["content"] for request in setup.model.requests]
+    asked = [request.messages[-1].text for request in setup.model.requests]
     assert set(asked[-2 * len(held_out) :]) == held_out
     assert held_out.isdisjoint(asked[: -2 * len(held_out)])
-    written = [request.messages[-1]["content"] + "\n" for request in writer.requests]
+    written = [request.messages[-1].text + "\n" for request in writer.requests]
     assert written
     assert not any(f"{prompt}\n" in text for prompt in held_out for text in written)
     assert tuning.tried <= 3

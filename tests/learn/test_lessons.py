@@ -8,7 +8,6 @@ from tests.fakes import FakeModel, call, until
 from tests.scripted import Scripted
 from toolkit import Agent
 from toolkit.agent.events import Decision
-from toolkit.agent.history import turn_messages
 from toolkit.i18n import LANGUAGES, InputError, speaking, t
 from toolkit.learn import LESSON_IDS
 from toolkit.learn import messages as loop
@@ -162,7 +161,8 @@ def test_by_hand_nothing_runs_or_is_sent_before_its_step(start):
 
 @pytest.mark.parametrize(("breakage", "count"), [("drop", 1), ("wrong_id", 2), ("swap", 2)])
 def test_each_breakage_breaks_the_pairing_rule(breakage, count):
-    messages = turn_messages(Agent(model=FakeModel([SUM, call("calculate", expression="1")], "54")).ask("?"))
+    turn = Agent(model=FakeModel([SUM, call("calculate", expression="1")], "54")).ask("?")
+    messages = loop.messages_at(turn, loop.ANSWER)
     assert loop.pairing_problems(messages) == []
     assert len(loop.pairing_problems(loop.broken(messages, breakage))) == count
 

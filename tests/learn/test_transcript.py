@@ -12,6 +12,7 @@ from toolkit.agent.history import turn_messages
 from toolkit.agent.transcript import read_transcript, transcript_json
 from toolkit.agent.transcript_html import transcript_html
 from toolkit.i18n import InputError
+from toolkit.models.messages import openai_message
 from toolkit.tools.tool import Tool
 
 MARKUP = '</pre><script>alert(1)</script><img src="http://example.com/a.png"> 你好'
@@ -70,7 +71,7 @@ def test_shuffled_events_are_refused_or_give_a_valid_finished_turn(turns):
             opened += read_transcript(json.dumps(document).encode(), "a.json")[1]
     assert 10 < len(opened) < 150
     for turn in opened:
-        messages = turn_messages(turn)
+        messages = [openai_message(message) for message in turn_messages(turn)]
         asked = [each["id"] for message in messages for each in message.get("tool_calls", [])]
         assert turn.finished
         assert asked == [message["tool_call_id"] for message in messages if message["role"] == "tool"]

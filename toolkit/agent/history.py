@@ -1,15 +1,23 @@
 """Turns as the messages that a model reads, fitted to its window."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 from toolkit.agent.events import RoundBegun
 from toolkit.agent.turn import Round, Turn
-from toolkit.common.words import clipped, estimate_tokens
+from toolkit.common.words import clipped
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
-from toolkit.tools.tool import JsonObject, to_json
+from toolkit.models.messages import (
+    AssistantMessage,
+    Message,
+    SystemMessage,
+    ToolMessage,
+    UserMessage,
+    tokens_of,
+)
+from toolkit.tools.tool import ToolResult
 
 _TOKENS_PER_MESSAGE = 6
 _SUMMARY_CHARS = 200
@@ -21,35 +29,34 @@ _SUMMARY_SHARE = 0.25
 
 @dataclass(frozen=True)
 class _Passage:
-    messages: list[JsonObject]
+    messages: list[Message]
     tokens: int
 
     @classmethod
-    def of(cls, messages: list[JsonObject]) -> "_Passage":
-        texts = (f"{message['content'] or ''}{message.get('tool_calls', '')}" for message in messages)
-        return cls(messages, sum(estimate_tokens(text) + _TOKENS_PER_MESSAGE for text in texts))
+    def of(cls, messages: list[Message]) -> "_Passage":
+        return cls(messages, tokens_of(messages) + _TOKENS_PER_MESSAGE * len(messages))
 
 
 # A finished turn never changes, so it is worked out once: whole, and as a summary.
 _passages: WeakKeyDictionary[Turn, tuple[_Passage, _Passage]] = WeakKeyDictionary()
 
 
-def turn_messages(turn: Turn, max_result_chars: int | None = None) -> list[JsonObject]:
-    """The turn in OpenAI's format. Every call is followed by its result."""
-    messages: list[JsonObject] = [{"role": "user", "content": turn.prompt}]
+def turn_messages(turn: Turn, max_result_chars: int | None = None) -> list[Message]:
+    """Every call is followed by its result."""
+    messages: list[Message] = [UserMessage(turn.prompt)]
     for round_ in turn.rounds:
         messages += _round_messages(round_, max_result_chars)
-    if turn.finished and messages[-1]["role"] != "assistant":
+    if turn.finished and not isinstance(messages[-1], AssistantMessage):
         # Some providers refuse a user message straight after a tool result or another user message.
-        messages.append({"role": "assistant", "content": _last_words(turn)})
+        messages.append(AssistantMessage(_last_words(turn)))
     return messages
 
 
 def fit(
     system_prompt: str, earlier: Sequence[Turn], current: Turn | None, tokens: int
-) -> tuple[list[JsonObject], RoundBegun]:
+) -> tuple[list[Message], RoundBegun]:
     """The messages for the next request, within `tokens`, and what gave way."""
-    system = _Passage.of([{"role": "system", "content": system_prompt}] if system_prompt.strip() else [])
+    system = _Passage.of([SystemMessage(system_prompt)] if system_prompt.strip() else [])
     room = tokens - system.tokens
     for size in _RESULT_SIZES:
         latest = _Passage.of(turn_messages(current, size) if current else [])
@@ -75,28 +82,18 @@ def fit(
     return messages, RoundBegun(summarised, len(earlier) - len(kept), size is not None)
 
 
-def _round_messages(round_: Round, max_result_chars: int | None) -> list[JsonObject]:
-    if round_.reply is None:
+def _round_messages(round_: Round, max_result_chars: int | None) -> list[Message]:
+    if round_.reply is None or not (round_.steps or round_.text):
         return []
-    assistant: JsonObject = {"role": "assistant", "content": round_.text or None}
-    if round_.reply.state:
-        assistant["state"] = round_.reply.state
-    if not round_.steps:
-        return [assistant] if round_.text else []
-    assistant["tool_calls"] = [
-        {
-            "id": step.call.id,
-            "type": "function",
-            "function": {"name": step.call.name, "arguments": to_json(step.call.arguments)},
-        }
-        for step in round_.steps
-    ]
+    calls = tuple(step.call for step in round_.steps)
     results = [
-        {"role": "tool", "tool_call_id": step.call.id, "content": step.result.for_model(max_result_chars)}
-        for step in round_.steps
-        if step.result
+        ToolMessage(step.call, _within(step.result, max_result_chars)) for step in round_.steps if step.result
     ]
-    return [assistant, *results]
+    return [AssistantMessage(round_.text, calls, round_.reply.state), *results]
+
+
+def _within(result: ToolResult, max_chars: int | None) -> ToolResult:
+    return result if max_chars is None else replace(result, max_chars=min(max_chars, result.max_chars))
 
 
 def _last_words(turn: Turn) -> str:
@@ -107,12 +104,9 @@ def _last_words(turn: Turn) -> str:
 def _passages_of(turn: Turn) -> tuple[_Passage, _Passage]:
     if turn not in _passages:
         whole = turn_messages(turn)
-        answer = clipped(whole[-1]["content"], _SUMMARY_CHARS)
+        answer = clipped(whole[-1].text, _SUMMARY_CHARS)
         if used := dict.fromkeys(step.call.name for step in turn.steps if step.state == "done"):
             answer += " " + t("agent.summary_tools", names=", ".join(used))
-        summary = [
-            {"role": "user", "content": clipped(turn.prompt, _SUMMARY_CHARS)},
-            {"role": "assistant", "content": answer},
-        ]
+        summary: list[Message] = [UserMessage(clipped(turn.prompt, _SUMMARY_CHARS)), AssistantMessage(answer)]
         _passages[turn] = _Passage.of(whole), _Passage.of(summary)
     return _passages[turn]

@@ -8,6 +8,7 @@ from toolkit.agent.turn import Step, Turn
 from toolkit.common.words import is_chinese
 from toolkit.lab.canned import canned
 from toolkit.lab.cases import Case, expectation
+from toolkit.models.messages import openai_message
 from toolkit.tools.tool import JsonObject, to_json
 
 # The loop refused these calls, so they are no part of the task.
@@ -18,7 +19,9 @@ _EARLIER_TURNS_KEPT = 50
 def case_of_turn(turn: Turn, earlier: Sequence[Turn]) -> Case:
     """It expects the turn's calls, round by round, and gives them the results that they got."""
     history = [
-        _portable(message) for before in earlier[-_EARLIER_TURNS_KEPT:] for message in turn_messages(before)
+        openai_message(message)
+        for before in earlier[-_EARLIER_TURNS_KEPT:]
+        for message in turn_messages(before)
     ]
     seen = " ".join([turn.prompt, *(message["content"] or "" for message in history)])
     stages, arguments, results = [], [], dict[str, list[tuple[JsonObject, Step]]]()
@@ -54,10 +57,6 @@ def cases_of_chat(turns: Sequence[Turn]) -> list[Case]:
         for at, turn in enumerate(turns)
         if turn.status == "done" and turn.offered
     ]
-
-
-def _portable(message: JsonObject) -> JsonObject:
-    return {key: value for key, value in message.items() if key != "state"}
 
 
 def _is_needed(step: Step, turn: Turn) -> bool:

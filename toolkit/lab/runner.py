@@ -11,13 +11,13 @@ from typing import Protocol
 
 from toolkit.agent.setup import Setup
 from toolkit.common.stop import Stop, spawn
-from toolkit.common.words import estimate_tokens
 from toolkit.i18n import t
 from toolkit.lab.cases import prompt_digest
 from toolkit.lab.results import Metrics
 from toolkit.models.base import Model, ModelError, Request
 from toolkit.models.events import Notice, Progress, Reply, Routed
-from toolkit.tools.tool import Tool, fingerprint, to_json
+from toolkit.models.messages import UserMessage, openai_message, tokens_of
+from toolkit.tools.tool import Tool, fingerprint
 
 # When this many requests in a row fail for one of these causes, the rest would too.
 _HOPELESS_STREAK = 10
@@ -59,7 +59,7 @@ class Estimate:
 
     @classmethod
     def of(cls, request: Request, model: Model) -> "Estimate":
-        return cls(1, estimate_tokens(to_json(request.messages)) + sum(map(model.tool_tokens, request.tools)))
+        return cls(1, tokens_of(request.messages) + sum(map(model.tool_tokens, request.tools)))
 
     def __add__(self, other: "Estimate") -> "Estimate":
         return Estimate(self.requests + other.requests, self.tokens + other.tokens)
@@ -156,8 +156,9 @@ class Sampler:
     def _key(self, request: Request, detail: Detail, repeat: int) -> str:
         # A guided model may look something up before the call that it chose, so its name is asked apart.
         is_apart = detail is Detail.FIRST_NAME and self.model.protocol == "guided"
-        prompt = next(each["content"] for each in reversed(request.messages) if each["role"] == "user")
-        whole = [self.model.identity, list(request.messages), request.tools.version, repeat, is_apart]
+        prompt = next(each.text for each in reversed(request.messages) if isinstance(each, UserMessage))
+        messages = [openai_message(message) for message in request.messages]
+        whole = [self.model.identity, messages, request.tools.version, repeat, is_apart]
         return prompt_digest(prompt) + fingerprint(whole)
 
     def _stored(self, key: str, detail: Detail) -> Sample | None:

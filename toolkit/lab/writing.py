@@ -12,6 +12,7 @@ from toolkit.lab.results import Result
 from toolkit.lab.runner import Detail, Estimate, Runner, Sampler
 from toolkit.lab.sentences import mistake
 from toolkit.models.base import Model, ModelError, Request
+from toolkit.models.messages import UserMessage
 from toolkit.tools.tool import Tool, to_json
 from toolkit.tools.toolset import Toolset
 
@@ -146,7 +147,7 @@ def _orders(tools: Toolset) -> list[_Order]:
 
 
 def _written(writer: Sampler, instruction: str) -> str:
-    request = Request([{"role": "user", "content": instruction}], Toolset())
+    request = Request([UserMessage(instruction)], Toolset())
     return writer.sample(request, Detail.TEXT).reply.text
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from toolkit.agent.history import turn_messages
 from toolkit.agent.turn import Turn
 from toolkit.i18n import t
+from toolkit.models.messages import openai_message
 from toolkit.tools.tool import JsonObject
 
 SEND, REQUEST, CHECK, RUN, RETURN, ANSWER = STAGES = range(1, 7)
@@ -14,7 +15,7 @@ BREAKAGES = ("drop", "wrong_id", "swap")
 def messages_at(turn: Turn, stage: int) -> list[JsonObject]:
     """Checking and running happen outside the list, so those two steps add nothing to it."""
     system = {"role": "system", "content": turn.offered.system_prompt if turn.offered else ""}
-    own = [{key: value for key, value in each.items() if key != "state"} for each in turn_messages(turn)]
+    own = [openai_message(message) for message in turn_messages(turn)]
     if stage == ANSWER:
         return [system, *own]
     results = len(turn.rounds[0].steps) if stage == RETURN else 0

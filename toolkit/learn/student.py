@@ -8,6 +8,7 @@ from toolkit.common.stop import Stop
 from toolkit.i18n import t
 from toolkit.models.base import Model, Request
 from toolkit.models.events import ModelEvent, Reply
+from toolkit.models.messages import ToolMessage
 from toolkit.tools.tool import ToolCall
 
 
@@ -21,8 +22,8 @@ class ManualModel(Model):
 
     def reply(self, request: Request, stop: Stop) -> Iterator[ModelEvent]:
         last = request.messages[-1]
-        if last["role"] == "tool":
-            yield Reply(t("learn.student.answer", content=last["content"]))
+        if isinstance(last, ToolMessage):
+            yield Reply(t("learn.student.answer", content=last.text))
         elif self._call:
             yield Reply(calls=(self._call,))
         else:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from toolkit.common.stop import Stop
 from toolkit.common.words import estimate_tokens
 from toolkit.models.events import ModelEvent, Notice, Progress, Reply, Routed, Usage
-from toolkit.tools.tool import JsonObject, Tool, ToolCall, to_json
+from toolkit.models.messages import Message
+from toolkit.tools.tool import Tool, ToolCall, to_json
 from toolkit.tools.toolset import Toolset
 
 
@@ -24,13 +25,12 @@ class ModelError(Exception):
 
 @dataclass(frozen=True)
 class Request:
-    """A valid OpenAI chat sequence, with any system message first, and the tools to offer.
+    """The conversation so far, and the tools to offer.
 
-    Call ids are the app's own. An assistant message may also have the key `state`, which is its
-    `Reply.state` and must not go on the wire as it is. The messages are shared: never change them.
+    Any system message comes first. Every call is followed by its result, and its id is the app's own.
     """
 
-    messages: Sequence[JsonObject]
+    messages: Sequence[Message]
     tools: Toolset
 
 

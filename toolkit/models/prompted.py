@@ -1,10 +1,10 @@
 """The `prompted` protocol: tools are listed in the prompt, and a call is JSON in the answer."""
 
-import json
 import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import groupby
 
 from toolkit.common.stop import Stop
 from toolkit.common.words import estimate_tokens
@@ -13,10 +13,11 @@ from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.endpoint.model import EndpointModel
 from toolkit.models.events import CallBegun, ModelEvent, Notice, Progress, Reply, Retried, TextDelta, Usage
 from toolkit.models.json_text import argument_objects, find_objects, value_at
+from toolkit.models.messages import AssistantMessage, Message, SystemMessage, ToolMessage, UserMessage
 from toolkit.tools.conversion import converted
 from toolkit.tools.execute import refusal
 from toolkit.tools.schema import plain_schema
-from toolkit.tools.tool import JsonObject, ToolCall, fingerprint, to_json
+from toolkit.tools.tool import ToolCall, fingerprint, to_json
 from toolkit.tools.toolset import Toolset
 
 TRIES = 3
@@ -87,12 +88,13 @@ class PromptedModel(Model):
             if tries == TRIES:
                 raise ModelError(t("endpoint.prompted.gave_up", tries=TRIES, problem=problem))
             yield Retried(t("endpoint.prompted.again", problem=problem))
-            correction = {"role": "user", "content": _CORRECTION.format(problem=problem)}
-            messages = [*messages, {"role": "assistant", "content": reply.text}, correction]
+            messages = [
+                *messages,
+                AssistantMessage(reply.text),
+                UserMessage(_CORRECTION.format(problem=problem)),
+            ]
 
-    def _ask(
-        self, messages: list[JsonObject], tools: Toolset, stop: Stop
-    ) -> Generator[ModelEvent, None, Reply]:
+    def _ask(self, messages: list[Message], tools: Toolset, stop: Stop) -> Generator[ModelEvent, None, Reply]:
         """Stream the answer up to whatever may be a call."""
         held, is_begun = "", False
         try:
@@ -152,22 +154,22 @@ def _named_tool(text: str, tools: Toolset) -> str | None:
     return found[0] if found and isinstance(found[0], str) and found[0] in tools else None
 
 
-def _as_plain_chat(messages: Sequence[JsonObject], tools: Toolset) -> list[JsonObject]:
+def _as_plain_chat(messages: Sequence[Message], tools: Toolset) -> list[Message]:
     """Calls and results become ordinary turns. Roles alternate, as strict chat templates demand."""
     listed = (to_json(tool.definition | {"parameters": plain_schema(tool.parameters)}) for tool in tools)
-    system = [each["content"] for each in messages if each["role"] == "system"]
+    system = [each.text for each in messages if isinstance(each, SystemMessage)]
     system += [_INSTRUCTIONS.format(tools="\n".join(listed))] if tools else []
-    plain: list[JsonObject] = [{"role": "system", "content": "\n\n".join(system)}] if system else []
-    names: dict[str, str] = {}
-    for message in messages:
-        role, lines = message["role"], [message["content"] or ""]
-        for call in message.get("tool_calls", ()):
-            names[call["id"]] = name = call["function"]["name"]
-            lines.append(to_json({"tool": name, "arguments": json.loads(call["function"]["arguments"])}))
-        if role == "tool":
-            role, lines = "user", [_RESULT.format(name=names[message["tool_call_id"]], content=lines[0])]
-        if role != "system":
-            if plain and plain[-1]["role"] == role:
-                lines.insert(0, plain.pop()["content"])
-            plain.append({"role": role, "content": "\n".join(filter(None, lines))})
+    plain: list[Message] = [SystemMessage("\n\n".join(system))] if system else []
+    spoken = (message for message in messages if not isinstance(message, SystemMessage))
+    for is_reply, run in groupby(spoken, lambda message: isinstance(message, AssistantMessage)):
+        text = "\n".join(filter(None, map(_plain_text, run)))
+        plain.append(AssistantMessage(text) if is_reply else UserMessage(text))
     return plain
+
+
+def _plain_text(message: Message) -> str:
+    if isinstance(message, ToolMessage):
+        return _RESULT.format(name=message.call.name, content=message.text)
+    calls = message.calls if isinstance(message, AssistantMessage) else ()
+    written = [to_json({"tool": call.name, "arguments": call.arguments}) for call in calls]
+    return "\n".join(filter(None, [message.text, *written]))

@@ -12,8 +12,8 @@ from toolkit.common.words import words
 from toolkit.i18n import t
 from toolkit.models.base import Model, Request
 from toolkit.models.events import CallBegun, ModelEvent, Notice, Reply, Routed, TextDelta
-from toolkit.models.json_text import value_at
-from toolkit.tools.tool import JsonObject, Tool, ToolCall, to_json
+from toolkit.models.messages import ToolMessage
+from toolkit.tools.tool import JsonObject, Tool, ToolCall, ToolResult
 from toolkit.tools.toolset import Toolset
 
 # Less than any one shared word is worth, so "no tool" wins only when no word is shared.
@@ -39,10 +39,10 @@ class WordMatch(Model):
     def reply(self, request: Request, stop: Stop) -> Iterator[ModelEvent]:
         stop.check()
         last = request.messages[-1]
-        if last["role"] == "tool":
-            yield from _say(_outcome(last["content"]))
+        if isinstance(last, ToolMessage):
+            yield from _say(_outcome(last.result))
             return
-        prompt, tools = last["content"], request.tools
+        prompt, tools = last.text, request.tools
         asked, weights = set(words(prompt)), _weights(tools)
         shared = {name: sorted(asked & known.keys()) for name, known in weights.items()}
         scores = {name: sum(weights[name][word] for word in shared[name]) for name in shared}
@@ -63,13 +63,10 @@ def _say(text: str) -> Iterator[ModelEvent]:
     yield Reply(answer)
 
 
-def _outcome(content: str) -> str:
-    found = value_at(content)
-    result = found[0] if found else {}
-    if not result.get("success"):
-        return t("endpoint.word_match.failed", error=result.get("error"))
-    data = result["data"]
-    return t("endpoint.word_match.result", data=data if isinstance(data, str) else to_json(data))
+def _outcome(result: ToolResult) -> str:
+    if not result.success:
+        return t("endpoint.word_match.failed", error=result.shown_text)
+    return t("endpoint.word_match.result", data=result.shown_text)
 
 
 def _words_of(tool: Tool) -> set[str]:

@@ -192,11 +192,18 @@ class ToolResult:
     def is_cut(self) -> bool:
         return len(self.text) > self.max_chars
 
-    def for_model(self, max_chars: int | None = None) -> str:
+    @property
+    def shown_text(self) -> str:
+        """As much of the text as the model is given."""
+        return self.text[: self.max_chars]
+
+    @property
+    def cut_note(self) -> str:
+        return f"truncated: only the first {self.max_chars} of {len(self.text)} characters are shown"
+
+    def for_model(self) -> str:
         """The content of the tool message: valid JSON, with any cut marked."""
-        limit = self.max_chars if max_chars is None else min(max_chars, self.max_chars)
         key, body = ("data", self.data) if self.success else ("error", self.error)
-        if len(self.text) <= limit:
-            return to_json({"success": self.success, key: body})
-        cut = f"truncated: only the first {limit} of {len(self.text)} characters are shown"
-        return to_json({"success": self.success, key: self.text[:limit], "cut": cut})
+        if self.is_cut:
+            return to_json({"success": self.success, key: self.shown_text, "cut": self.cut_note})
+        return to_json({"success": self.success, key: body})

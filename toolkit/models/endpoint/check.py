@@ -12,6 +12,7 @@ from toolkit.models.endpoint.model import explained
 from toolkit.models.endpoint.refusal import Broken, Refusal
 from toolkit.models.endpoint.transport import Endpoint, Transfer
 from toolkit.models.events import Progress
+from toolkit.models.messages import UserMessage
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
 
@@ -62,7 +63,7 @@ def _model_list(endpoint: Endpoint, stop: Stop) -> list[Any]:
 def check_connection(model: Model, stop: Stop | None = None) -> Verdict:
     """Ask for one harmless call, which is not run."""
     tool = Tool("ping", t("endpoint.check.description"))
-    request = Request([{"role": "user", "content": t("endpoint.check.prompt")}], Toolset([tool]))
+    request = Request([UserMessage(t("endpoint.check.prompt"))], Toolset([tool]))
     began = time.monotonic()
     try:
         route = model.route(request, stop or Stop(), first_name_only=True)

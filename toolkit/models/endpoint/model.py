@@ -6,7 +6,6 @@ from contextlib import closing, suppress
 from functools import lru_cache
 
 from toolkit.common.stop import Stop
-from toolkit.common.words import estimate_tokens
 from toolkit.i18n import t
 from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.endpoint import chat, responses, retry
@@ -18,6 +17,7 @@ from toolkit.models.endpoint.reading import Reading
 from toolkit.models.endpoint.refusal import Broken, Refusal
 from toolkit.models.endpoint.transport import Endpoint, Transfer
 from toolkit.models.events import CallBegun, ModelEvent, Notice, Progress, Reply, Retried, TextDelta, Usage
+from toolkit.models.messages import UserMessage, tokens_of
 from toolkit.tools.tool import JsonObject, ToolCall, fingerprint
 
 _SMALLEST_WINDOW = 1024
@@ -121,7 +121,7 @@ class EndpointModel(Model):
     def _cautions(
         self, request: Request, quirks: frozenset[Quirk], usage: Usage | None, has_calls: bool
     ) -> Iterator[Notice]:
-        if request.messages[-1]["role"] == "user":
+        if isinstance(request.messages[-1], UserMessage):
             in_force = quirks - {Quirk.NO_REASONING} if Quirk.RESPONSES in quirks else quirks
             yield from (Notice(t(f"endpoint.quirk.{quirk}")) for quirk in sorted(in_force & NOTED))
         if usage and usage.prompt_tokens:
@@ -133,8 +133,7 @@ class EndpointModel(Model):
                 yield Notice(t("endpoint.tools_unread", read=usage.prompt_tokens, sent=sent))
 
     def _tokens(self, request: Request) -> int:
-        text = "".join(f"{each['content'] or ''}{each.get('tool_calls', '')}" for each in request.messages)
-        return estimate_tokens(text) + sum(map(self.tool_tokens, request.tools))
+        return tokens_of(request.messages) + sum(map(self.tool_tokens, request.tools))
 
     def _error(self, failure: Exception, request: Request, offer: Offer, is_partial: bool) -> ModelError:
         if isinstance(failure, ModelError):

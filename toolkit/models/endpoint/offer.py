@@ -1,12 +1,11 @@
 """Tools as every provider takes them: plain names and plain schemas."""
 
-import json
 import re
 
 from toolkit.models.endpoint.quirks import Quirk
 from toolkit.tools.formats.portable import mended, plain_property_names, with_keys, with_property_names
 from toolkit.tools.schema import plain_schema
-from toolkit.tools.tool import JsonObject, Tool, fingerprint, to_json
+from toolkit.tools.tool import JsonObject, Tool, fingerprint
 from toolkit.tools.toolset import Toolset
 
 MAX_DESCRIPTION_CHARS = 1024
@@ -60,10 +59,10 @@ class Offer:
             self._functions[quirks] = [self._function(tool, quirks) for tool in self.tools]
         return self._functions[quirks]
 
-    def wire_arguments(self, name: str, arguments: str) -> str:
+    def wire_arguments(self, name: str, arguments: JsonObject) -> JsonObject:
         """An earlier call's arguments, under the stand-ins of their names."""
-        names = self._stand_ins(name)
-        return to_json(with_keys(json.loads(arguments), names)) if names else arguments
+        wire: JsonObject = with_keys(arguments, self._stand_ins(name))
+        return wire
 
     def own_arguments(self, name: str, arguments: JsonObject) -> JsonObject:
         own: JsonObject = with_keys(arguments, {wire: real for real, wire in self._stand_ins(name).items()})

@@ -1,12 +1,11 @@
-"""An OpenAI message list, regrouped by what the user asked."""
+"""The messages, regrouped by what the user asked."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from toolkit.i18n import t
+from toolkit.models.messages import AssistantMessage, Message, SystemMessage, ToolMessage, UserMessage
 from toolkit.tools.origins import Sources
 from toolkit.tools.tool import JsonObject, ToolCall, to_json
 
@@ -23,6 +22,7 @@ class StepView:
     success: bool
     text: str
     data: Any = None
+    is_denied: bool = False
 
     @property
     def excuse(self) -> str | None:
@@ -65,7 +65,7 @@ class TurnView:
     @property
     def denied(self) -> set[str]:
         """The tools whose calls the user turned down."""
-        return {step.name for step in self.steps if step.text == t("agent.denied")}
+        return {step.name for step in self.steps if step.is_denied}
 
     @property
     def pending(self) -> list[str]:
@@ -86,20 +86,22 @@ class Conversation:
     current: TurnView
 
     @classmethod
-    def of(cls, messages: Sequence[JsonObject]) -> "Conversation":
-        system = "\n".join(message["content"] for message in messages if message["role"] == "system")
-        results = {m.get("tool_call_id"): m["content"] for m in messages if m["role"] == "tool"}
+    def of(cls, messages: Sequence[Message]) -> "Conversation":
+        system = "\n".join(message.text for message in messages if isinstance(message, SystemMessage))
         turns: list[TurnView] = []
         for message in messages:
-            if message["role"] == "user":
-                turns.append(TurnView(message["content"]))
-            elif message["role"] == "assistant" and turns:
-                turns[-1].answer = message.get("content") or ""
-                if calls := message.get("tool_calls"):
+            if isinstance(message, UserMessage):
+                turns.append(TurnView(message.text))
+            elif isinstance(message, ToolMessage):
+                turns[-1].rounds[-1].append(_step(message))
+            elif isinstance(message, AssistantMessage):
+                turn = turns[-1]
+                turn.answer = message.text
+                if message.calls:
                     # Another model may have made the calls.
-                    first = turns[-1].plan or [calls[0]["function"]["name"]]
-                    turns[-1].plan, turns[-1].goal = (message.get("state") or {}).get(PLAN_KEY, (first, None))
-                    turns[-1].rounds.append([_step(call, results.get(call["id"], "")) for call in calls])
+                    first = turn.plan or [message.calls[0].name]
+                    turn.plan, turn.goal = message.state.get(PLAN_KEY, (first, None))
+                    turn.rounds.append([])
         *earlier, current = turns or [TurnView("")]
         return cls(system, earlier, current)
 
@@ -141,19 +143,9 @@ def _member(key: str, value: Any) -> str:
     return f"{key} ({readable(value)})" if isinstance(value, dict) else f"{key}: {readable(value)}"
 
 
-def _step(call: JsonObject, content: str) -> StepView:
-    name, arguments = call["function"]["name"], _object(call["function"]["arguments"])
-    result = _object(content)
-    if "success" not in result:
-        return StepView(name, arguments, True, content)
-    text = readable(result.get("data" if result["success"] else "error")).rstrip()
-    text += f"\n({result['cut']})" if "cut" in result else ""
-    return StepView(name, arguments, result["success"], text, result.get("data"))
-
-
-def _object(text: str) -> JsonObject:
-    try:
-        value = json.loads(text)
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
+def _step(message: ToolMessage) -> StepView:
+    call, result = message.call, message.result
+    text = readable(result.data).rstrip() if result.success else result.text
+    if result.is_cut:
+        text = f"{text[: result.max_chars]}\n({result.cut_note})"
+    return StepView(call.name, call.arguments, result.success, text, result.data, result.cause == "denied")

@@ -22,6 +22,7 @@ from toolkit.models.guided.log import NEXT, PLAN, Log, entry
 from toolkit.models.guided.memory import LOG_SLOT, Memory
 from toolkit.models.guided.prompt_cache import PromptCache
 from toolkit.models.guided.warm import Background, read_ahead
+from toolkit.models.messages import UserMessage
 from toolkit.tools.tool import Tool, ToolCall, fingerprint
 from toolkit.tools.toolset import Toolset
 
@@ -67,7 +68,7 @@ class GuidedModel(Model):
 
     def warm(self, request: Request) -> None:
         if self.engine.is_downloaded:
-            messages = [*request.messages, {"role": "user", "content": GAP}]
+            messages = [*request.messages, UserMessage(GAP)]
             self.background.replace(self._read_ahead(request.tools, Conversation.of(messages)))
 
     def _read_ahead(self, tools: Toolset, conversation: Conversation) -> Iterator[None]:
