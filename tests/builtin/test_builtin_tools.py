@@ -147,6 +147,21 @@ def test_a_result_names_the_rows_left_out_and_in_doubt():
     assert data["left_out"].endswith(": t.csv line 7 “Total, 320”") and "line 5 “Sum, 20”" in data["in_doubt"]
 
 
+def test_a_result_says_that_another_table_follows():
+    files = {"t.csv": "Budget\nitem,n\na,1\nb,4\n\nActual\nitem,n\na,2\nb,7\n"}
+    data = call("query_data", files, sql="SELECT SUM(n) AS n FROM t").data
+    assert data["rows"] == [{"n": 5}] and "line 7" in data["next_table"]
+    assert call("query_data", files, sql="SELECT SUM(n) AS n FROM t_2").data == {"rows": [{"n": 9}]}
+
+
+def test_times_are_added_and_compared_as_times():
+    files = {"t.csv": "task,spent\na,26:30:00\nb,7:45:00\n"}
+    sql = "SELECT SUM(spent) s, AVG(spent) a, MAX(spent) m, COUNT(*) FILTER (spent > '8:00:00') n FROM t"
+    assert call("query_data", files, sql=sql).data == {
+        "rows": [{"s": "34:15:00", "a": "17:07:30", "m": "26:30:00", "n": 1}]
+    }
+
+
 BILLS = {
     "t.csv": "Paid with,Unit price ($),销量（件）,2025 Q1,group,a b,a-b\nCard,2.5,3,4,x,1,2\nCash,1,1,1,y"
 }

@@ -250,6 +250,7 @@ def test_figures_get_their_meant_value(header, cells, values):
         ("v", ["12E3", "15E2", "1001"]),
         ("v", ["+47 912 345 678", "+34 612 345 678"]),
         ("Mobile phone", ["912 345 678", "612 345 678"]),
+        ("电话", ["13800138000", "13900139000"]),
         ("v", ["2026.1", "2026.10", "2026.11"]),
         ("version", ["1.1", "1.10", "1.2"]),
         ("ends", ["13/05/55", "20/07/30"]),
@@ -293,5 +294,11 @@ def test_hidden_sheets_are_named():
     assert ([table.title for table in contents.tables], contents.hidden_sheets) == (["shown"], ("old",))
 
 
-def test_a_duration_keeps_its_hours():
-    assert [row[1] for row in rows_of(*saved("dur.xlsx"))] == ["26:30:00", "7:45:00"]
+def test_times_have_their_length():
+    assert [row[1] for row in rows_of(*saved("dur.xlsx"))] == [
+        datetime.timedelta(hours=26.5),
+        datetime.timedelta(hours=7.75),
+    ]
+    assert records("Hours,lap (mm:ss),length\n3:45,3:45,3:45\n") == [
+        [datetime.timedelta(hours=3.75), datetime.timedelta(minutes=3.75), "3:45"]
+    ]

@@ -282,3 +282,18 @@ def test_a_deleted_chat_is_in_no_file_and_others_keep_their_log(start, server):
     workspace.delete_chat(chat.id)
     assert files_holding("1234 + 98765") == []
     assert "calls.jsonl" in files_holding("55 + 44")
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_a_deleted_upload_is_gone_from_chats_that_never_asked_about_it(start, server, is_replaced):
+    server.script = lambda body: "Hello."
+    workspace = start()
+    workspace.toolbox.upload("marks.csv", b"name,remark,n\nhen,private-remark,1\n")
+    chat = asked(workspace, "Hello")
+    assert "private-remark" in json.dumps(server.requests[-1])
+    if is_replaced:
+        workspace.toolbox.upload("marks.csv", b"name,n\nhen,1\n")
+    else:
+        workspace.toolbox.delete_upload("marks.csv")
+    assert files_holding("private-remark") == []
+    assert start().chat(chat.id).turns[0].answer == "Hello."

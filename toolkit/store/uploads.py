@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import sqlite3
 from contextlib import closing
 from functools import partial
@@ -9,8 +10,14 @@ from typing import Any
 
 from toolkit.i18n import InputError
 from toolkit.store.database import Database
+from toolkit.tools.builtin.table_names import named_tables
 from toolkit.tools.builtin.uploads import Contents, Upload, check_upload
-from toolkit.tools.tables.table import Table
+from toolkit.tools.tables.table import Choice, Table
+
+_FORGET_REQUESTS = (
+    "UPDATE events SET body = json_set(body, '$.request', json('{}')) "
+    "WHERE kind = 'Exchange' AND (chat, turn) = (SELECT chat, turn FROM events WHERE id = ?)"
+)
 
 
 class UploadStore:
@@ -25,6 +32,7 @@ class UploadStore:
 
     def save(self, name: str, data: bytes, contents: Contents) -> None:
         with self._database.erasing() if name in self.all() else self._database.transaction():
+            self._forget_notes(name)
             self._write(name, data, contents)
 
     def _write(self, name: str, data: bytes, contents: Contents) -> None:
@@ -42,18 +50,41 @@ class UploadStore:
             [self._workspace, name, json.dumps(described), image, data],
         )
 
-    def choose_row(self, name: str, sheet: str, line: int, is_counted: bool) -> Upload:
-        """Read the file again with this row put back or taken out."""
+    def choose_row(self, name: str, sheet: str, line: int, choice: Choice) -> Upload:
+        """Read the file again with this row put back, taken out or made a header."""
         choices, data = self._contents(name).choices, self._field(name, "data")
-        upload = check_upload(name, data, {**choices, sheet: {**choices.get(sheet, {}), line: is_counted}})
+        upload = check_upload(name, data, {**choices, sheet: {**choices.get(sheet, {}), line: choice}})
         self._write(name, data, upload.contents)
         return upload
 
     def delete(self, name: str) -> None:
         with self._database.erasing():
+            self._forget_notes(name)
             self._database.execute(
                 "DELETE FROM uploads WHERE workspace = ? AND name = ?", [self._workspace, name]
             )
+
+    def _forget_notes(self, name: str) -> None:
+        """The note of `query_data` quotes a table's cells, and every turn and run records that note."""
+        uploads = self.all()
+        tables = (
+            [each.name for each in named_tables(uploads) if each.file_name == name] if name in uploads else []
+        )
+        if not tables:
+            return
+        note = re.compile(rf"\n[^\n]*\b({'|'.join(tables)})\(.*", re.DOTALL)
+        offers = "SELECT events.id, body FROM events JOIN chats ON chats.id = chat WHERE kind = 'Offered' AND"
+        for place, sql in {"events": offers, "runs": "SELECT id, body FROM runs WHERE"}.items():
+            for id, body in self._database.rows(f"{sql} workspace = ?", [self._workspace]):
+                saved = json.loads(body)
+                for each in saved["definitions"]:
+                    if each["name"] == "query_data" and note.search(each["description"]):
+                        each["description"] = note.sub("", each["description"])
+                        self._database.execute(
+                            f"UPDATE {place} SET body = ? WHERE id = ?", [json.dumps(saved), id]
+                        )
+                        if place == "events":
+                            self._database.execute(_FORGET_REQUESTS, [id])
 
     def _field(self, name: str, column: str) -> bytes:
         sql = f"SELECT CAST({column} AS BLOB) FROM uploads WHERE workspace = ? AND name = ?"
@@ -67,7 +98,7 @@ class UploadStore:
         images = io.BytesIO(self._field(name, "image"))
         tables = [Table.from_facts(facts, images.read(facts["bytes"])) for facts in described["tables"]]
         choices = {
-            sheet: {int(line): is_counted for line, is_counted in lines.items()}
+            sheet: {int(line): choice for line, choice in lines.items()}
             for sheet, lines in described["choices"].items()
         }
         hidden = tuple(described.get("hidden_sheets", ()))

@@ -11,6 +11,7 @@ from toolkit.store.uploads import UploadStore
 from toolkit.tools.builtin import BuiltinContext, builtin_tools, check_upload
 from toolkit.tools.sources import Source
 from toolkit.tools.sources.merge import Merge
+from toolkit.tools.tables.table import Choice
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Edit, Toolset
 from toolkit.workspace.added_sources import AddedSources
@@ -120,11 +121,11 @@ class Toolbox:
         self._upload_store.save(name, data, checked.contents)
         self.uploads = {**self.uploads, name: checked}
 
-    def choose_row(self, name: str, sheet: str, line: int, is_counted: bool) -> None:
+    def choose_row(self, name: str, sheet: str, line: int, choice: Choice) -> None:
         if name in self.uploads:
             self.uploads = {
                 **self.uploads,
-                name: self._upload_store.choose_row(name, sheet, line, is_counted),
+                name: self._upload_store.choose_row(name, sheet, line, choice),
             }
 
     def delete_upload(self, name: str) -> None:

@@ -89,13 +89,14 @@ def _kinds(table: Table, sql: str) -> dict[str, str]:
 
 
 def _remarked_rows(tables: list[NamedTable]) -> dict[str, str]:
-    """A sentence on the rows that are left out, and one on those that count though they are in doubt."""
+    """A sentence each on the rows that are left out, those in doubt, and the tables that follow."""
     found: dict[str, list[str]] = {}
     for named in tables:
         for remark in named.table.remarks:
             if remark.reason not in _UNREMARKABLE and not (remark.is_counted and remark.is_chosen):
                 row = t("tables.row", name=named.file_name, line=remark.line, text=remark.text)
-                found.setdefault("in_doubt" if remark.is_counted else "left_out", []).append(row)
+                key = "in_doubt" if remark.is_counted else "left_out"
+                found.setdefault("next_table" if remark.reason == "next_table" else key, []).append(row)
     return {
         key: t(
             f"tables.{key}",

@@ -4,10 +4,12 @@ import json
 import marshal
 import math
 import os
+import re
 import sys
 import threading
 import time
 from contextlib import suppress
+from datetime import timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -16,6 +18,7 @@ import psutil  # type: ignore[import-untyped]
 import pyarrow as pa  # type: ignore[import-untyped]
 
 from toolkit.tools.sql.statement import Statement, quoted
+from toolkit.tools.tables.figures import written_time
 
 _MAX_CELL_CHARACTERS = 1000
 _VALUES_NAMED = 10
@@ -36,6 +39,7 @@ def _connect(request: dict[str, Any]) -> duckdb.DuckDBPyConnection:
     for name, image in request.pop("tables").items():
         table = pa.ipc.open_stream(image).read_all()
         connection.register(name, _Rows(table.rename_columns(list(request["kinds"][name]))))
+    connection.execute("CREATE MACRO time_sum(time) AS to_microseconds(sum(epoch_us(time))::BIGINT)")
     connection.execute("SET enable_external_access = false; SET lock_configuration = true")
     return connection
 
@@ -71,7 +75,7 @@ def _cell(value: object) -> object:
         return float(f"{number:.14g}") if abs(number) < 1e11 else number
     if value is None or isinstance(value, int):
         return value
-    text = str(value)
+    text = written_time(value) if isinstance(value, timedelta) else str(value)
     return text[:_MAX_CELL_CHARACTERS] + "…" * (len(text) > _MAX_CELL_CHARACTERS)
 
 
@@ -108,7 +112,8 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
         return {"error": "column_as_text", "detail": name}
     cursor = connection.execute(statement.lenient())
     columns = [
-        name.replace("count_star()", "count(*)").replace("fsum(", "sum(") for name, *_ in cursor.description
+        re.sub(r"\b(f|time_)sum\(", "sum(", name.replace("count_star()", "count(*)"))
+        for name, *_ in cursor.description
     ]
     rows = [list(map(_cell, row)) for row in cursor.fetchmany(request["max_rows"] + 1)]
     reply: dict[str, Any] = {"columns": columns, "rows": rows}

@@ -37,14 +37,15 @@ class Statement:
             if kinds == {"text"} and operator in _EQUALITY and len(texts) == len(operands):
                 for node, text in zip(operands, texts, strict=True):
                     edits.append((node, "'" + text.replace("'", "''") + "' COLLATE nocase"))
-            elif kinds & {"date", "timestamp"} and operator in _TEXT_FUNCTIONS:
+            elif kinds & {"date", "timestamp", "time"} and operator in _TEXT_FUNCTIONS:
                 edits.append((column, f"{self._source(column)}::VARCHAR"))
             elif kinds == {"timestamp"} and operator in _EQUALITY + _UP_TO and _are_days(texts, operands):
                 edits.append((column, f"{self._source(column)}::DATE"))
-        # A plain sum of a million amounts is wrong in its last digits.
-        edits += [
-            ({**node, "query_location_length": 0}, "f") for node in self._nodes if self._is_real_sum(node)
-        ]
+        for node in self._nodes:
+            summed = self._kinds_summed(node)
+            # DuckDB cannot add up times, and a plain sum of a million amounts is wrong in its last digits.
+            if prefix := "time_" if summed & {"time", "timestamp"} else "f" * ("real" in summed):
+                edits.append(({**node, "query_location_length": 0}, prefix))
         sql = self._sql
         for node, text in sorted(edits, key=lambda edit: -edit[0]["query_location"]):
             sql = sql[: _span(node).start] + text.encode() + sql[_span(node).stop :]
@@ -102,9 +103,10 @@ class Statement:
             if name.lower() == asked.lower()
         ]
 
-    def _is_real_sum(self, node: Node) -> bool:
+    def _kinds_summed(self, node: Node) -> set[str]:
+        """The types of the columns in a SUM of plain arithmetic."""
         if node.get("function_name") != "sum" or node["class"] != "FUNCTION":
-            return False
+            return set()
         inside = list(_walk(node["arguments"]))
         columns = [
             column for each in inside if each.get("class") == "COLUMN_REF" for column in self._columns(each)
@@ -113,7 +115,7 @@ class Statement:
             each.get("class") in ("COLUMN_REF", "CONSTANT") or each.get("is_operator") for each in inside
         )
         is_named_plainly = self._source(node)[:3].lower() == "sum"
-        return is_arithmetic and is_named_plainly and any(kind == "real" for _, _, kind in columns)
+        return {kind for _, _, kind in columns if is_arithmetic and is_named_plainly}
 
     def _text(self, node: Node) -> str | None:
         """The value of 'North', and of "North" where nothing has that name."""

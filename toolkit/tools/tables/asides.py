@@ -19,12 +19,13 @@ _ROWS_SAMPLED = 200
 def find_asides(cells: pd.DataFrame, header: Header, follows_gap: "pd.Series[bool]") -> Findings:
     if len(cells.columns) == 1:
         return {}
+    is_titled = follows_gap.index[0] < header.rows[0].line
     found: Findings = {}
     for row in header.rows:
         for line in cells.index[(cells == header.cells_of(row)).all(axis=1)]:
             found[line] = ("header", False)
             above = cells.loc[: line - 1].tail(1)
-            if (above != "").to_numpy().sum() == 1 and follows_gap[above.index[0]]:
+            if (above != "").to_numpy().sum() == 1 and (is_titled or follows_gap[above.index[0]]):
                 found[above.index[0]] = ("title", False)
     if len(cells) > 2 and _are_units(cells):
         found[cells.index[0]] = ("units", False)

@@ -11,8 +11,8 @@ _CODE_HEADER = (
     r"\b(id|code|sku|zip|postcode|isbn|ref|version|section|chapter)$|[编代号]码|[编账学工单]号|版本"
 )
 _PHONE_HEADER = r"phone|\b(tel|mobile|cell|fax)\b|电话|手机"
-# Under each kind of header, the cells that a number would change.
-_DAMAGED = {_CODE_HEADER: r"[ ,']|\.\d*0$", _PHONE_HEADER: r"^\+\d{6}|^[+\d][\d ]+ \d+$|\..*\."}
+# Under each kind of header, the cells that a number would change, or that are no amount.
+_DAMAGED = {_CODE_HEADER: r"[ ,']|\.\d*0$", _PHONE_HEADER: r"^\+\d{6}|^\d{7,}$|^[+\d][\d ]+ \d+$|\..*\."}
 _YEAR_AND_MONTH = r"(?:(?:19|20)\d\d\.(?:0?[1-9]|1[0-2]))?"
 
 

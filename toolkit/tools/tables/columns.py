@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -22,6 +22,7 @@ from toolkit.tools.tables.figures import (
     read_date,
     read_number,
     read_serial_date,
+    read_time,
 )
 from toolkit.tools.tables.header import YEAR, Header, distinct
 from toolkit.tools.tables.parallel import for_each
@@ -32,19 +33,30 @@ _MOSTLY = 0.6
 # Not "sales to date", which is an amount.
 _DATE_HEADER = re.compile(r"(^|(?<!\bto)(?<!_to)[ _-])date$|日期$", re.IGNORECASE)
 _BIRTH_HEADER = re.compile(r"birth|born|\bd\.?o\.?b\b|出生|生日", re.IGNORECASE)
+_HOURS_HEADER = re.compile(r"(?<![a-z])(hours?|hrs?|h?h:mm)(?![a-z])|小时|工时", re.IGNORECASE)
+_MINUTES_HEADER = re.compile(r"(?<![a-z])(minutes|mins|m?m:ss)(?![a-z])|\(min\)|分钟", re.IGNORECASE)
 _ZONE = r"(?:Z|[-+]\d\d:?\d\d)$"
+_PLAIN_FORMS = {"number": PLAIN_NUMBERS, "date": PLAIN_DATES, "time": ()}
+
+_Kind = Literal["number", "date", "time"]
+_Reader = Callable[[str], tuple[Any, Any]]
 
 
 @dataclass(frozen=True)
 class Figures:
-    """A column of numbers or dates."""
+    """A column of numbers, dates or times."""
 
-    is_date: bool
+    kind: _Kind
+    read: _Reader
     # The cells that are converted all at once.
     is_plain: "pd.Series[bool]"
     # Each other distinct cell, and one of each plain form, in its two readings, of which one may be None.
     readings: dict[str, tuple[Any, Any]]
     remarks: list[str]
+
+    @property
+    def is_date(self) -> bool:
+        return self.kind == "date"
 
     @property
     def bounds(self) -> list[str]:
@@ -82,7 +94,8 @@ def typed(cells: pd.DataFrame, figures: Mapping[str, Figures], header: Header) -
         _require_one_meaning(column, found, header.where)
         way = _way(column, found, list(figures.values()), header.delimiter, header.where)
         values = _converted(column, found, way)
-        arrays.append(_moments(values) if found.is_date else pa.array(values))
+        array = _moments(values) if found.is_date else pa.array(values)
+        arrays.append(array.cast(pa.duration("us")) if found.kind == "time" else array)
         if found.remarks:
             names.append(f"{name}_text")
             arrays.append(pa.array(column.where(column.isin(found.remarks))))
@@ -120,25 +133,32 @@ def _figures(name: str, column: "pd.Series[str]") -> Figures | None:
     spread = spread.iloc[:: max(1, len(spread) // _VALUES_SAMPLED)]
     sample = [text for text in spread if not MISSING.fullmatch(text)]
     is_past = bool(_BIRTH_HEADER.search(name))
-    readers: list[Callable[[str], tuple[Any, Any]]] = [read_number, partial(read_date, is_past=is_past)]
+    leading_unit = 3600 if _HOURS_HEADER.search(name) else 60 if _MINUTES_HEADER.search(name) else None
+    readers: list[tuple[_Kind, _Reader]] = [
+        ("number", read_number),
+        ("date", partial(read_date, is_past=is_past)),
+        ("time", partial(read_time, leading_unit=leading_unit)),
+    ]
     if _DATE_HEADER.search(name):
-        readers.insert(0, partial(_read_date_or_serial, is_past=is_past))
-    for read in readers:
+        readers.insert(0, ("date", partial(_read_date_or_serial, is_past=is_past)))
+    for kind, read in readers:
         readable = [text for text in sample if read(text) != (None, None)]
         # One remark, such as "absent", may well be the commonest value.
-        if not readable or all(len(kind(readable)) < _MOSTLY * len(kind(sample)) for kind in (list, set)):
+        if not readable or all(len(each(readable)) < _MOSTLY * len(each(sample)) for each in (list, set)):
             continue
-        is_plain, examples = _plain_cells(column, PLAIN_NUMBERS if read is read_number else PLAIN_DATES)
+        is_plain, examples = _plain_cells(column, _PLAIN_FORMS[kind])
         readings = {text: read(text) for text in column[examples | ~is_plain].unique().tolist()}
         unread = [text for text, both in readings.items() if both == (None, None)]
         for text in unread:
             del readings[text]
         remarks = [text for text in unread if not MISSING.fullmatch(text)]
-        if read is read_number:
+        if kind == "number":
             stays_text = holds_codes(name, column, readings, remarks)
+        elif kind == "time":
+            stays_text = any(map(has_digit, remarks))
         else:
             stays_text = not is_past and any(map(has_unclear_century, readings))
-        return None if stays_text else Figures(read is not read_number, is_plain, readings, remarks)
+        return None if stays_text else Figures(kind, read, is_plain, readings, remarks)
     return None
 
 
@@ -164,7 +184,7 @@ def _require_header(header: Header, figures: Mapping[str, Figures]) -> None:
     numbers = [name for name in header.names if name.isdecimal()]
     counts_up = len(numbers) > 2 and all(int(n) == int(numbers[0]) + i for i, n in enumerate(numbers))
     for name, found in figures.items():
-        is_alike = (read_date if found.is_date else read_number)(name) != (None, None)
+        is_alike = found.read(name) != (None, None)
         if is_alike and not counts_up and not YEAR.fullmatch(name):
             raise InputError(t("tables.no_header", name=header.where, line=header.line, value=name))
 
@@ -172,7 +192,7 @@ def _require_header(header: Header, figures: Mapping[str, Figures]) -> None:
 def _require_one_meaning(column: "pd.Series[str]", found: Figures, where: str) -> None:
     if garbled := next((text for text in found.remarks if has_digit(text) and not BOUND.match(text)), None):
         raise _error("tables.bad_date" if found.is_date else "tables.bad_number", column, garbled, where)
-    examples = {} if found.is_date else {currency_of(text): text for text in found.readings}
+    examples = {currency_of(text): text for text in found.readings if found.kind == "number"}
     examples.pop("", None)
     if len(examples) > 1:
         first, second, *_ = examples.values()

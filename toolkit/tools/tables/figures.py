@@ -1,4 +1,4 @@
-"""Numbers and dates as people write them. Some can be read in two ways, so each gives both readings."""
+"""Numbers, dates and times as people write them. Each gives two readings, since some have two."""
 
 import re
 import unicodedata
@@ -44,6 +44,7 @@ _DATE_AND_TIME = re.compile(
     r"(?P<date>.{6,24}?)(?:(?:T|,? +)(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)"
     r"(?P<second>:[0-5]\d(?:\.\d+)?)? ?(?P<half>[AaPp][Mm])?(?P<zone>Z|[-+][01]\d:?[0-5]\d)?)?"
 )
+_TIME = re.compile(r"(-?)([0-9]{1,6}):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]{1,6})?))?")
 _SERIAL = re.compile(r"[2-5][0-9]{4}([.,][0-9]+)?")
 _SHORT_YEAR = re.compile(r"\d\d?[-/]\w+[-/](\d\d)(?!\d)")
 _YEARS_AHEAD, _YEARS_UNCLEAR = 10, 45
@@ -114,6 +115,22 @@ def read_date(text: str, is_past: bool = False) -> tuple[str | None, str | None]
     latest = date.today().year + (0 if is_past else _YEARS_AHEAD)
     day_first, month_first = (_iso(found["date"], formats, latest) for formats in (_DAY_FIRST, _MONTH_FIRST))
     return day_first and day_first + time, month_first and month_first + time
+
+
+def read_time(text: str, leading_unit: int | None = None) -> tuple[int | None, int | None]:
+    """The microseconds in 26:30:00. For 3:45, `leading_unit` must give the seconds that the 3 stands for."""
+    found = _TIME.fullmatch(text)
+    if not found or not (unit := 3600 if found[4] else leading_unit):
+        return None, None
+    seconds = unit * int(found[2]) + unit // 60 * int(found[3]) + float(found[4] or 0)
+    value = round(seconds * 10**6) * (-1 if found[1] else 1)
+    return value, value
+
+
+def written_time(time: timedelta) -> str:
+    """In hours, however many days they make."""
+    hours, rest = divmod(abs(time), timedelta(hours=1))
+    return f"{'-' * (time.days < 0)}{hours}{str(rest)[1:]}"
 
 
 def has_unclear_century(text: str) -> bool:

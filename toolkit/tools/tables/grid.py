@@ -1,6 +1,6 @@
-"""A whole sheet as columns of text, and the tables that are stacked in it."""
+"""A whole sheet as columns of text."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 
@@ -12,16 +12,13 @@ from pyarrow import csv
 
 from toolkit.i18n import InputError, t
 from toolkit.tools.tables.delimited import Delimited
-from toolkit.tools.tables.figures import MISSING
-from toolkit.tools.tables.header import FIGURE, MAX_COLUMNS, ROWS_SEARCHED, Header, Row, first_below_titles
+from toolkit.tools.tables.header import MAX_COLUMNS, Header, Row
 from toolkit.tools.tables.parallel import for_each
 from toolkit.tools.tables.sheets import Records
 
 _MAX_CELLS = 50_000_000
 # Few enough that the garbage collector never sees them grow old.
 _ROWS_AT_ONCE = 500
-_MAX_GAPS_EXAMINED = 2000
-_MAX_TITLE_ROWS = 3
 # How exports keep Excel from dropping leading zeros: ="007" and '007.
 _GUARDED_DIGITS = r"""^(?:="([^"]*)"|'(\d+))$"""
 
@@ -37,21 +34,21 @@ class Grid:
     def __len__(self) -> int:
         return len(self.cells)
 
-    def part(self, start: int, stop: int) -> "Grid":
-        return Grid(self.cells.iloc[start:stop], self.shape.iloc[start:stop])
+    def part(self, places: slice | np.ndarray) -> "Grid":
+        return Grid(self.cells.iloc[places], self.shape.iloc[places])
 
-    def rows(self, start: int, stop: int) -> list[Row]:
-        part = self.part(start, stop)
+    def rows(self, places: slice | np.ndarray) -> list[Row]:
+        part = self.part(places)
         found = zip(part.cells.index, part.cells.to_numpy().tolist(), part.shape["cells"], strict=True)
         return [Row(line, cells[:count]) for line, cells, count in found]
 
     def under(self, header: Header) -> pd.DataFrame:
         """The rows below the header, with its names."""
-        body = self.part(int((self.cells.index <= header.line).sum()), len(self))
+        body = self.part(slice(int((self.cells.index <= header.line).sum()), None))
         inside = body.cells.iloc[:, header.span]
         has_stray = (body.cells.drop(columns=inside.columns) != "").any(axis=1)
         for at in np.flatnonzero(has_stray)[:1]:
-            header.cells_of(*body.rows(at, at + 1))
+            header.cells_of(*body.rows(slice(at, at + 1)))
         return inside.set_axis(header.names, axis=1)
 
 
@@ -116,44 +113,3 @@ def _cleaned(column: "pd.Series[str]") -> "pd.Series[str]":
     if column.str.startswith(("=", "'")).any():
         return column.str.replace(_GUARDED_DIGITS, r"\1\2", regex=True)
     return column
-
-
-def stacked(grid: Grid, counted: Collection[int]) -> Iterator[Grid]:
-    """The tables in a sheet. None begins at a line that the user has `counted` as a row."""
-    gaps, start = np.flatnonzero(grid.shape["follows_gap"]), 0
-    # Some programs put a blank line after every row.
-    for at in gaps[:_MAX_GAPS_EXAMINED].tolist() if len(gaps) < len(grid) - 1 else []:
-        block = grid.rows(at, at + _MAX_TITLE_ROWS + 2)
-        titles = next((index for index, row in enumerate(block[:-1]) if row.filled > 1), None)
-        if titles is not None and block[titles].has_only_names and block[0].line not in counted:
-            above = grid.rows(start, min(at, start + ROWS_SEARCHED))
-            if _is_table(above, block, counted) and _begins_table(above, *block[titles : titles + 2]):
-                yield grid.part(start, at)
-                start = at
-    yield grid.part(start, len(grid))
-
-
-def _is_table(above: list[Row], block: list[Row], counted: Collection[int]) -> bool:
-    """As against the title and "Account: 123" lines of the table below."""
-    if first_below_titles(above + block) < len(above) - 1 or any(row.line in counted for row in above):
-        return True
-    head, *rows = above[first_below_titles(above) :]
-    has_labels = any(cell.endswith((":", "：")) for row in above for cell in row.cells)
-    return head.has_only_names and sum(row.has_figure for row in rows) > 2 and not has_labels
-
-
-def _begins_table(above: list[Row], head: Row, below: Row) -> bool:
-    """Whether a row is wider than the table above, or has names where that table's kinds of cell change."""
-    old_head, *rows = above[first_below_titles(above) :]
-    if list(filter(None, head.cells)) == list(filter(None, old_head.cells)):
-        return False
-    if head.extent > max(row.extent for row in [old_head, *rows]):
-        return True
-    for name, under, *cells in zip_longest(
-        head.cells, below.cells, *(row.cells for row in rows), fillvalue=""
-    ):
-        had_figures = 2 * sum(bool(FIGURE.fullmatch(cell)) for cell in cells) > sum(map(bool, cells))
-        is_name = name not in cells and not MISSING.fullmatch(name) and not FIGURE.fullmatch(name)
-        if is_name and (had_figures or FIGURE.fullmatch(under)):
-            return True
-    return False

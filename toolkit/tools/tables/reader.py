@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import zip_longest
 
 import pandas as pd
 import pyarrow as pa  # type: ignore[import-untyped]
@@ -11,11 +10,12 @@ import pyarrow.compute as pc  # type: ignore[import-untyped]
 from toolkit.i18n import InputError, t
 from toolkit.tools.tables.asides import find_asides, find_odd_rows
 from toolkit.tools.tables.columns import find_figures, rough_numbers, typed
-from toolkit.tools.tables.grid import Grid, read_grid, stacked
+from toolkit.tools.tables.grid import Grid, read_grid
 from toolkit.tools.tables.header import ROWS_SEARCHED, find_header
 from toolkit.tools.tables.parallel import for_each
 from toolkit.tools.tables.sheets import place, read_sheets
-from toolkit.tools.tables.table import Choices, Column, Findings, Kind, Remark, Table
+from toolkit.tools.tables.stacks import stacked
+from toolkit.tools.tables.table import Choice, Choices, Column, Findings, Kind, Remark, Table
 from toolkit.tools.tables.totals import find_totals
 
 _ROWS_A_BATCH = 65_536
@@ -26,6 +26,7 @@ _KINDS: dict[pa.DataType, Kind] = {
     pa.float64(): "real",
     pa.date32(): "date",
     pa.timestamp("us"): "timestamp",
+    pa.duration("us"): "time",
     pa.bool_(): "boolean",
 }
 
@@ -42,12 +43,12 @@ def read_tables(data: bytes, file_name: str, choices: Choices) -> tuple[Table, .
     return tuple(tables)
 
 
-def _sheet(grid: Grid, delimiter: str, where: str, chosen: Mapping[int, bool]) -> Iterator[Table]:
-    parts = list(stacked(grid, {line for line, is_counted in chosen.items() if is_counted}))
-    for part, following in zip_longest(parts, parts[1:]):
-        rows, found = _table(part, delimiter, where, chosen)
-        if following:
-            found[following.cells.index[0]] = ("next_table", False)
+def _sheet(grid: Grid, delimiter: str, where: str, chosen: Mapping[int, Choice]) -> Iterator[Table]:
+    counts = {line: choice == "count" for line, choice in chosen.items() if choice != "split"}
+    for part, next_header in stacked(grid, chosen):
+        rows, found = _table(part, delimiter, where, counts)
+        if next_header:
+            found[next_header] = ("next_table", False)
         lines = sorted(found)
         remarks = [
             Remark(
@@ -59,7 +60,7 @@ def _sheet(grid: Grid, delimiter: str, where: str, chosen: Mapping[int, bool]) -
 
 
 def _table(grid: Grid, delimiter: str, where: str, chosen: Mapping[int, bool]) -> tuple[pa.Table, Findings]:
-    top = grid.rows(0, ROWS_SEARCHED)
+    top = grid.rows(slice(ROWS_SEARCHED))
     header = find_header(top, delimiter, where)
     found: Findings = {row.line: ("title", False) for row in top if row.line < header.rows[0].line}
     # A title that is put back can only be the header.
@@ -93,6 +94,8 @@ def packed(title: str, rows: pa.Table, remarks: Sequence[Remark] = ()) -> Table:
 
 def _column(name: str, values: pa.ChunkedArray) -> Column:
     kind = _KINDS.get(values.type, "text")
+    if kind == "time":
+        return Column(name, kind)
     if kind != "text":
         ends = pc.min_max(values).as_py().values()
         return Column(name, kind, range=tuple(str(end) for end in ends if end is not None))

@@ -5,12 +5,14 @@ from dataclasses import asdict, dataclass, field
 from itertools import islice
 from typing import Any, Literal
 
-Kind = Literal["text", "integer", "real", "date", "timestamp", "boolean"]
+Kind = Literal["text", "integer", "real", "date", "timestamp", "time", "boolean"]
 Reason = Literal["title", "header", "units", "note", "total", "next_table", "like_total", "words", "bound"]
 # By line: why the row is remarked on, and whether it counts.
 Findings = dict[int, tuple[Reason, bool]]
-# By sheet and line: whether the user wants the row to count.
-Choices = Mapping[str, Mapping[int, bool]]
+# What the user wants of a row: that it counts, that it does not, or that it is another table's header.
+Choice = Literal["count", "skip", "split"]
+# By sheet and line.
+Choices = Mapping[str, Mapping[int, Choice]]
 
 
 @dataclass(frozen=True)

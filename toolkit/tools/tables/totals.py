@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -15,19 +16,27 @@ Numbers = NDArray[np.float64]
 
 # Nobody has these for a name, as a company may have "Total" and a person "Sum".
 _SURE_WORDS = r"grand total|sub[- ]?totals?|合 *计|总 *计|小 *计|合計|總計|小計"
-_SUM_WORDS = rf"{_SURE_WORDS}|totals?|sum|overall|汇总|总额|总和|总数|共计"
+_SUM_WORDS = rf"{_SURE_WORDS}|totals?|sum|overall|汇总|总额|总和|总数|共计|总共|累计"
 _MEAN_WORDS = r"averages?|avg\.?|mean|平均[值分数]?|均值"
 _WORDS = f"{_SUM_WORDS}|{_MEAN_WORDS}"
 # Apart, since a pattern that is tied to one end reads only that end.
 _STARTS_AS_LABEL, _ENDS_AS_LABEL = rf"(?i)^(?:{_WORDS})(?:[^a-z]|$)", rf"(?i)[^a-z](?:{_WORDS})[:：]?$"
+# Max is a name too, so by itself only the first kind is sure.
+_STATISTIC = re.compile(
+    r"(median|m(ax|in)imum|std\.? ?dev\.?|最[高低大小][分值]?|中位数|标准差)[:：]?", re.IGNORECASE
+)
+_SUMMARY = re.compile(rf"{_STATISTIC.pattern}|({_WORDS}|max|min|count|highest|lowest)[:：]?", re.IGNORECASE)
 _SURE = re.compile(rf"({_SURE_WORDS})[:：]?", re.IGNORECASE)
 _BARE = re.compile(rf"({_WORDS})[:：]?", re.IGNORECASE)
 _ENDING = re.compile(rf"({_WORDS})[:：]?$", re.IGNORECASE)
 _MEAN = re.compile(_MEAN_WORDS, re.IGNORECASE)
 _MAX_UNLABELLED = 10_000
 _STARTS_TRIED = 50
+_MAX_SUMMARY_ROWS = 10
 # With this many significant digits in agreement, a sum is no coincidence.
 _TELLING_DIGITS = 4
+# How far a stale total may be from the sum: a tenth for each row after the first, and at most half.
+_DRIFT_A_ROW, _MAX_DRIFT = 0.1, 0.5
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,10 @@ class _Candidate:
     @property
     def is_sure(self) -> bool:
         return bool(_SURE.fullmatch(self.label) or (self.has_blank and _BARE.fullmatch(self.label)))
+
+
+def is_total_label(cells: list[str]) -> bool:
+    return bool(_BARE.fullmatch(next(filter(None, cells))))
 
 
 def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, texts: list[str]) -> Findings:
@@ -66,10 +79,19 @@ def find_totals(cells: pd.DataFrame, numbers: pd.DataFrame, texts: list[str]) ->
         )
         if each.is_sure or (is_lone and at not in found):
             found[at] = each.is_sure
+    found |= dict.fromkeys(_summary(cells[texts]), True)
     return {
         cells.index[at]: ("total", False) if is_total else ("like_total", True)
         for at, is_total in found.items()
     }
+
+
+def _summary(texts: pd.DataFrame) -> range:
+    """The positions of closing rows such as Total, Average and Max, where they cannot all be names."""
+    closing = ("".join(row) for row in texts.iloc[2:].tail(_MAX_SUMMARY_ROWS).to_numpy()[::-1])
+    labels = list(takewhile(_SUMMARY.fullmatch, closing))
+    is_summary = len(set(labels)) == len(labels) > 1 or any(map(_STATISTIC.fullmatch, labels))
+    return range(len(texts) - len(labels) * is_summary, len(texts))
 
 
 def _candidates(cells: pd.DataFrame, texts: list[str]) -> dict[int, _Candidate]:
@@ -112,7 +134,19 @@ def _scan(
             names = groups.iloc[order[at - len(run) : at]].to_numpy()
             if row.has_blank or names[-1] in row.label:
                 tried.append(running - _tally(run[np.argmax(names == names[-1]) :]))
-        verdicts = list(_verdicts(row, values[at], running - np.array(tried)))
+        runs = running - np.array(tried)
+        verdicts = list(_verdicts(row, values[at], runs))
+        # Between other rows, a bare "Total" that is near their sum may still be the company.
+        is_closing = at == len(values) - 1 or (at + 1 in candidates and bool(candidates[at + 1].label))
+        if (
+            row.label
+            and (is_closing or not _BARE.fullmatch(row.label))
+            and _is_stale(row, values[at], runs, run)
+        ):
+            verdicts.append(True)
+        # After a subtotal, the last row's sum needs no label: it may be "Amount due".
+        if verdicts and at == len(values) - 1 and len(starts) > 1:
+            verdicts.append(True)
         if verdicts:
             yield at, any(verdicts)
         if any(verdicts) or row.is_sure:
@@ -147,3 +181,15 @@ def _verdicts(row: _Candidate, own: Numbers, runs: Numbers) -> Iterator[bool]:
         elif is_several and len(agreeing) == is_figure.sum():
             digits = sum(len(f"{abs(value):.6f}".replace(".", "").strip("0")) for value in agreeing)
             yield digits >= _TELLING_DIGITS or (row.has_blank and (digits > 1 or not row.has_text))
+
+
+def _is_stale(row: _Candidate, own: Numbers, runs: Numbers, last_run: Numbers) -> bool:
+    """Whether a labelled row is the sum but for rounding or later edits, or of all but the newest rows."""
+    if _MEAN.search(row.label) or (row.has_text and not row.has_blank):
+        return False
+    sums, counts = np.split(runs[:, :-1], 2, axis=1)
+    is_near = abs(sums - own) < abs(sums) * np.minimum(_DRIFT_A_ROW * (counts - 1), _MAX_DRIFT)
+    was_equal = np.isclose(np.nancumsum(last_run, axis=0)[1:], own, rtol=1e-9)
+    is_figure = np.nan_to_num(own) != 0
+    agreeing = is_figure & (is_near.any(axis=0) | was_equal.any(axis=0))
+    return bool(agreeing.any() and 2 * agreeing.sum() >= is_figure.sum())

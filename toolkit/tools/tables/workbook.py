@@ -14,6 +14,7 @@ from openpyxl.reader.excel import ExcelReader
 from openpyxl.utils import range_boundaries
 
 from toolkit.i18n import InputError, t
+from toolkit.tools.tables.figures import written_time
 from toolkit.tools.tables.header import FIGURE, YEAR
 
 MAX_UNPACKED_MB = 200
@@ -130,6 +131,5 @@ def _text(cell: Any) -> str:
     if isinstance(value, datetime.datetime):
         return value.isoformat(" ", "seconds").removesuffix(" 00:00:00")
     if isinstance(value, datetime.timedelta):
-        minutes, seconds = divmod(abs(round(value.total_seconds())), 60)
-        return f"{'-' * (value.days < 0)}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+        return written_time(value)
     return str(value).strip()
