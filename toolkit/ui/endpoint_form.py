@@ -167,5 +167,5 @@ def _test(models: Models, choice: ModelChoice) -> None:
     from toolkit.models.endpoint.check import check_connection
 
     with st.spinner(t("settings.asking")):
-        verdict = check_connection(choice.open(_key(models, choice)))
-    (st.success if verdict.ok else st.error)(plain(verdict.message))
+        outcome = check_connection(choice.open(_key(models, choice)))
+    (st.success if outcome.ok else st.error)(plain(outcome.message))

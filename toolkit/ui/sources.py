@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from toolkit.i18n import InputError, t
 from toolkit.store.edits import instructions_as_tools
-from toolkit.tools.formats.document import MAX_FILE_MB
+from toolkit.tools.formats.limits import MAX_FILE_MB
 from toolkit.tools.sources import Source
 from toolkit.tools.tool import Tool, fingerprint
 from toolkit.ui import session

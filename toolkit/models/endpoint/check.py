@@ -20,7 +20,7 @@ _LIST_SECONDS = 15.0
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ConnectionTest:
     # None if all is well, or else a `ModelError`'s cause.
     cause: str | None
     message: str
@@ -60,7 +60,7 @@ def _model_list(endpoint: Endpoint, stop: Stop) -> list[Any]:
         raise explained(failure, endpoint) from None
 
 
-def check_connection(model: Model, stop: Stop | None = None) -> Verdict:
+def check_connection(model: Model, stop: Stop | None = None) -> ConnectionTest:
     """Ask for one harmless call, which is not run."""
     tool = Tool("ping", t("endpoint.check.description"))
     request = Request([UserMessage(t("endpoint.check.prompt"))], Toolset([tool]))
@@ -68,7 +68,9 @@ def check_connection(model: Model, stop: Stop | None = None) -> Verdict:
     try:
         route = model.route(request, stop or Stop(), first_name_only=True)
     except ModelError as error:
-        return Verdict(error.cause, str(error))
+        return ConnectionTest(error.cause, str(error))
     if not route.calls:
-        return Verdict("no_tool_support", t("endpoint.check.no_call", model=model.name))
-    return Verdict(None, t("endpoint.check.ok", model=model.name, seconds=f"{time.monotonic() - began:.1f}"))
+        return ConnectionTest("no_tool_support", t("endpoint.check.no_call", model=model.name))
+    return ConnectionTest(
+        None, t("endpoint.check.ok", model=model.name, seconds=f"{time.monotonic() - began:.1f}")
+    )

@@ -6,11 +6,8 @@ import re
 from typing import Any
 
 from toolkit.common.text import decode_text
+from toolkit.tools.formats.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_FILE_MB
 from toolkit.tools.formats.message import SourceError
-
-MAX_FILE_MB = 20
-MAX_FILE_BYTES = MAX_FILE_MB * 2**20
-MAX_DEPTH = 64
 
 _CODE_FENCE = re.compile(r"```\w*(\n.*)```", re.DOTALL)
 _ASSIGNMENT = re.compile(r"^\w+(: *[\w.]+(\[.*\])?)? *= *[\[{]", re.MULTILINE)

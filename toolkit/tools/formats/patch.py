@@ -10,14 +10,14 @@ from pathlib import Path
 
 from toolkit.i18n import t
 from toolkit.tools.formats.dialects import descriptions
-from toolkit.tools.formats.python_edits import Change, Splice, escaped, quoted, splices_for
+from toolkit.tools.formats.python_edits import Rewording, Splice, escaped, quoted, splices_for
 from toolkit.tools.formats.write import Exported
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
 
 DIFF = "text/x-diff"
 
-_Pending = list[tuple[Tool, list[Change]]]
+_Pending = list[tuple[Tool, list[Rewording]]]
 
 
 def patch(original: Toolset, edited: Toolset) -> Exported:
@@ -43,14 +43,14 @@ def _place(tool: Tool) -> tuple[str, object] | None:
     return (origin["path"], origin.get("line") or origin["name"]) if origin else None
 
 
-def _changes(old: Tool, new: Tool) -> list[Change]:
+def _changes(old: Tool, new: Tool) -> list[Rewording]:
     before, after = descriptions(old.parameters), descriptions(new.parameters)
-    changes = [Change(None, old.description, new.description)]
-    changes += [Change(path, before.get(path, ""), after.get(path, "")) for path in before | after]
+    changes = [Rewording(None, old.description, new.description)]
+    changes += [Rewording(path, before.get(path, ""), after.get(path, "")) for path in before | after]
     return [change for change in changes if change.old != change.new]
 
 
-def _listing(tool: Tool, change: Change) -> str:
+def _listing(tool: Tool, change: Rewording) -> str:
     place = tool.name if change.path is None else ".".join([tool.name, *(change.path or ["parameters"])])
     heading = f"{place} ({tool.source})" if tool.source else place
     lines = [heading, t("export.old", text=quoted(change.old)), t("export.new", text=quoted(change.new))]

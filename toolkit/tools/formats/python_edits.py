@@ -16,7 +16,7 @@ Position = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Change:
+class Rewording:
     # The names that lead to a parameter; None for the tool's own description.
     path: tuple[str, ...] | None
     old: str
@@ -40,8 +40,8 @@ def quoted(text: str) -> str:
 
 
 def splices_for(
-    tree: ast.Module, lines: list[bytes], origin: JsonObject, changes: list[Change]
-) -> tuple[list[Splice], list[Change]]:
+    tree: ast.Module, lines: list[bytes], origin: JsonObject, changes: list[Rewording]
+) -> tuple[list[Splice], list[Rewording]]:
     """The splices that make one tool's changes, and the changes that none could make."""
     if origin["style"] == "schema":
         made = {change: _in_schema(tree, origin["name"], change) for change in changes}
@@ -57,8 +57,8 @@ def _starts_at(function: Function, origin: JsonObject) -> bool:
 
 
 def _in_function(
-    function: Function, lines: list[bytes], style: str, changes: list[Change]
-) -> tuple[list[Splice], list[Change]]:
+    function: Function, lines: list[bytes], style: str, changes: list[Rewording]
+) -> tuple[list[Splice], list[Rewording]]:
     docstring = original = ast.get_docstring(function) or ""
     decorator = next(iter(function.decorator_list), None)
     options = {option.arg: option.value for option in getattr(decorator, "keywords", [])}
@@ -83,7 +83,7 @@ def _in_function(
     return splices, left
 
 
-def _own_docstring(docstring: str, change: Change) -> str | None:
+def _own_docstring(docstring: str, change: Rewording) -> str | None:
     if change.path is None:
         return with_description(docstring, change.new) if description_in(docstring) == change.old else None
     if len(change.path) != 1:
@@ -95,7 +95,7 @@ def _own_docstring(docstring: str, change: Change) -> str | None:
     return with_parameter(docstring, name, change.new)
 
 
-def _langchain_docstring(docstring: str, change: Change, is_parsed: bool) -> str | None:
+def _langchain_docstring(docstring: str, change: Rewording, is_parsed: bool) -> str | None:
     """LangChain reflows lines and splits at colons, so only plain single lines go into its docstrings."""
     if not change.new or not change.new.isprintable() or change.new != change.new.strip():
         return None
@@ -139,8 +139,8 @@ def _docstring_splice(function: Function, lines: list[bytes], docstring: str) ->
     return Splice(start, start, f'"""{body}"""' + ("; " if is_inline else f"\n{margin}"))
 
 
-def _in_schema(tree: ast.Module, name: str, change: Change) -> Splice | None:
-    """Change the text in a definition that is written out as a dictionary."""
+def _in_schema(tree: ast.Module, name: str, change: Rewording) -> Splice | None:
+    """Rewording the text in a definition that is written out as a dictionary."""
     named = [node for node in _dictionaries(tree) if _text(_value(node, "name")) == name]
     definitions = [node for node in named if any(_value(node, key) for key in ("description", *SCHEMA_KEYS))]
     if len(definitions) != 1:

@@ -5,7 +5,7 @@ from typing import Any
 
 import yaml
 
-from toolkit.tools.formats.document import MAX_DEPTH, MAX_FILE_BYTES, MAX_FILE_MB
+from toolkit.tools.formats.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_FILE_MB
 from toolkit.tools.formats.message import SourceError
 
 # What a value counts for beside its text, so that many empty ones reach the limit too.

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from toolkit.common.stop import spawn
 from toolkit.i18n import InputError
-from toolkit.tools.formats.document import MAX_FILE_BYTES, read_documents
+from toolkit.tools.formats.document import read_documents
+from toolkit.tools.formats.limits import MAX_FILE_BYTES
 from toolkit.tools.formats.message import SourceError
 from toolkit.tools.formats.read import read_definitions
 from toolkit.tools.sources.source import Contents, Kind, Source

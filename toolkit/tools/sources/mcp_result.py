@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from toolkit.tools.formats.document import MAX_FILE_BYTES
+from toolkit.tools.formats.limits import MAX_FILE_BYTES
 from toolkit.tools.formats.message import Message
 from toolkit.tools.tool import Image, JsonObject, ToolError, WithImages, to_json
 
