@@ -12,10 +12,10 @@ from toolkit import Agent
 from toolkit.common.stop import Stop
 from toolkit.i18n import InputError
 from toolkit.models.base import ModelError
+from toolkit.models.check import check_connection, list_models
 from toolkit.models.choice import ModelChoice
 from toolkit.models.embedded import engine_for
 from toolkit.models.endpoint import client, retry, transport
-from toolkit.models.endpoint.check import check_connection, list_models
 from toolkit.models.events import Exchange, Progress, TextDelta
 from toolkit.models.json_text import find_objects
 from toolkit.tools.tool import Tool

@@ -147,7 +147,7 @@ def _env_lines(choice: ModelChoice) -> list[str]:
 
 
 def _list_models(models: Models, choice: ModelChoice, address: str) -> None:
-    from toolkit.models.endpoint.check import list_models
+    from toolkit.models.check import list_models
 
     with st.spinner(t("settings.asking")):
         st.session_state[f"models:{address}"] = list_models(choice.address, choice.key(_key(models, choice)))
@@ -164,7 +164,7 @@ def _use(models: Models, choice: ModelChoice) -> None:
 
 
 def _test(models: Models, choice: ModelChoice) -> None:
-    from toolkit.models.endpoint.check import check_connection
+    from toolkit.models.check import check_connection
 
     with st.spinner(t("settings.asking")):
         outcome = check_connection(choice.open(_key(models, choice)))
