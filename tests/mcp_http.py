@@ -36,12 +36,12 @@ def serving(app_at):
 class Authority:
     """An authorization server whose user decides at once."""
 
-    def __init__(self):
-        self.consents = True
+    def __init__(self, registers=True):
+        self.consents, self.registers = True, registers
         self.clients, self.codes, self.tokens = {}, {}, {}
 
     def app(self, url):
-        registration = ClientRegistrationOptions(enabled=True)
+        registration = ClientRegistrationOptions(enabled=self.registers)
         auth = AuthSettings(
             issuer_url=url,
             resource_server_url=f"{url}/mcp",
@@ -64,7 +64,7 @@ class Authority:
         self.clients[client.client_id] = client
 
     async def authorize(self, client, params):
-        code = secrets.token_hex(16)
+        code, self.asked = secrets.token_hex(16), params
         fields = params.model_dump(exclude={"state", "scopes"})
         self.codes[code] = AuthorizationCode(
             code=code, scopes=[], expires_at=time.time() + 60, client_id=client.client_id, **fields

@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -65,3 +66,31 @@ def test_a_broken_config_names_its_line_and_another_file_is_none(write):
     with pytest.raises(InputError, match="line 3"):
         servers(write("mcp.json", '// A comment\n{"servers": {\n"a" 1}}'))
     assert servers(write("tools.json", '[{"name": "a"}]')) is None
+
+
+@pytest.mark.parametrize(
+    ("table", "written", "redirect_uri"),
+    [
+        ("servers", {"oauth": {"clientId": "${SHOP}"}}, "http://127.0.0.1:33418/"),
+        (
+            "mcpServers",
+            {"oauth": {"clientId": "shop", "callbackPort": 8080}},
+            "http://localhost:8080/callback",
+        ),
+        ("mcpServers", {"auth": {"CLIENT_ID": "${env:SHOP}"}}, "http://localhost:8787/callback"),
+    ],
+)
+def test_each_editors_client_id_goes_with_its_redirect(write, monkeypatch, table, written, redirect_uri):
+    monkeypatch.setenv("SHOP", "shop")
+    [server] = servers(
+        write("mcp.json", json.dumps({table: {"a": {"url": "http://localhost/m", **written}}}))
+    )
+    assert (server.oauth.id, server.oauth.redirect_uri) == ("shop", redirect_uri)
+
+
+def test_a_client_secret_is_masked(write):
+    auth = {"CLIENT_ID": "shop", "CLIENT_SECRET": "quince-jelly", "scopes": ["read", "write"]}
+    [server] = servers(
+        write("mcp.json", json.dumps({"mcpServers": {"a": {"url": "http://localhost", "auth": auth}}}))
+    )
+    assert (server.oauth.scopes, masked(server.oauth.secret)) == (("read", "write"), "***")

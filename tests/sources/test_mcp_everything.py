@@ -102,7 +102,7 @@ async def survey(server):
             await updated.wait()
             await client.call_tool("toggle-subscriber-updates")
             return {name: value.model_dump() for name, value in seen.items()} | {
-                "capabilities": client.server_capabilities.model_dump(exclude={"tasks"}),
+                "capabilities": client.server_capabilities.model_dump(),
                 "instructions": client.instructions,
                 "progress": progress[:2],
                 "missing": missing.value.error,

@@ -11,8 +11,10 @@ import mcp_types as types
 import pytest
 from mcp.server import MCPServer
 from mcp.server.lowlevel import Server
+from mcp.shared.auth import OAuthClientInformationFull
 from starlette.responses import Response
 
+from tests.app_driver import free_port
 from tests.mcp_http import Authority, serving
 from tests.scripted import Scripted
 from toolkit import Agent
@@ -58,6 +60,29 @@ def test_a_page_is_given_the_address_and_told_of_a_refusal():
         visit(eventually(lambda: source.sign_ins)[source.label])
         assert "sign-in was not completed" in eventually(lambda: source.problem)
         assert not source.sign_ins
+
+
+@pytest.mark.parametrize("secret", [None, "canary-secret-0123"])
+def test_a_client_that_is_registered_in_advance_signs_in(write, monkeypatch, secret):
+    monkeypatch.setenv("BROWSER", "any")
+    monkeypatch.setattr(webbrowser, "open", visit)
+    authority, port = Authority(registers=False), free_port()
+    authority.clients["mine"] = OAuthClientInformationFull(
+        client_id="mine",
+        client_secret=secret,
+        token_endpoint_auth_method="client_secret_post" if secret else "none",
+        redirect_uris=[f"http://localhost:{port}/callback"],
+        scope="read write",
+    )
+    oauth = {"clientId": "mine", "clientSecret": secret, "callbackPort": port, "scopes": "read"}
+    with serving(authority.app) as url:
+        with pytest.raises(InputError, match="clientId"):
+            load_sources([f"{url}/mcp"])
+        config = {"mcpServers": {"private": {"url": f"{url}/mcp", "oauth": oauth}}}
+        [source] = load_sources([write("mcp.json", json.dumps(config))])
+        with closing(source):
+            assert execute(ToolCall("whoami", {}), source.tools()).data == "You hold ***"
+    assert authority.asked.scopes == ["read"]
 
 
 @pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}])

@@ -26,7 +26,8 @@ def run(args: Namespace) -> int:
         return with_saved_edits(combine(sources), args)
 
     tools = current_tools()
-    check_patterns(args.allow, tools.names)
+    # A pattern with a slash may be for an extension's methods, of which there is no list.
+    check_patterns([pattern for pattern in args.allow if "/" not in pattern], tools.names)
     unsafe = [tool.name for tool in tools if tool.function and not tool.read_only]
     if held := [name for name in unsafe if not is_allowed(name, args.allow)]:
         tell(t("export.mcp.held_back", names=", ".join(held)))

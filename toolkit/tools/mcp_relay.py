@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Collection, Coroutine, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
@@ -16,20 +16,28 @@ from mcp.server.session import ServerSession
 from mcp.shared.exceptions import MCPError
 
 from toolkit.common.masking import masked
-from toolkit.i18n import InputError
+from toolkit.tools.mcp_extensions import Extensions, extension_options
+from toolkit.tools.sources.mcp_requests import Request, ask, send
 from toolkit.tools.sources.mcp_session import all_pages
 from toolkit.tools.sources.mcp_source import Link, RemoteTool
+from toolkit.tools.tool import JsonObject
 
 _T = TypeVar("_T")
 _Context = ServerRequestContext[Any, Any]
-_Request = Callable[[Client], Coroutine[Any, Any, _T]]
+# These name a request, whose id differs on the other side. The SDK passes on what they mean.
+_OF_ONE_CONNECTION = (
+    "notifications/progress",
+    "notifications/cancelled",
+    "notifications/subscriptions/acknowledged",
+)
 
 
 class Relay:
     """Stands between one client and the servers. Each server's session runs in a thread of its own."""
 
-    def __init__(self, links: Sequence[Link]) -> None:
+    def __init__(self, links: Sequence[Link], allowed: Collection[str]) -> None:
         self._links = links
+        self._extensions = Extensions(links, allowed)
         self._capabilities = {link: link.session().client.server_capabilities for link in links}
         self._has_met_client = False
         self._meeting = anyio.Lock()
@@ -54,18 +62,26 @@ class Relay:
         server.add_notification_handler(
             "notifications/roots/list_changed", types.NotificationParams, self._roots_changed
         )
-        server.middleware.append(self._meet_client)
+        server.middleware += [self._meet_client, self._extensions]
 
     async def call_tool(
         self, tool: RemoteTool, context: _Context, params: types.CallToolRequestParams
     ) -> types.CallToolResult:
         progress = partial(_on_loop, asyncio.get_running_loop(), context.session.report_progress)
-        return await _ask(
+        return await ask(
             tool.link,
             lambda client: client.call_tool(
                 tool.name, params.arguments, progress_callback=progress, meta=_own_meta(params)
             ),
         )
+
+    async def start_task(self, tool: RemoteTool, params: Mapping[str, Any]) -> JsonObject:
+        """The server's receipt, or its result if it runs this tool in the usual way."""
+        result = await send(tool.link, "tools/call", {**params, "name": tool.name})
+        if "task" in result:
+            self._extensions.owners[result["task"]["taskId"]] = tool.link
+            del result["content"]
+        return result
 
     def _offering(self, capability: str) -> list[Link]:
         return [link for link in self._links if getattr(self._capabilities[link], capability) is not None]
@@ -79,7 +95,7 @@ class Relay:
                     loop, client = asyncio.get_running_loop(), ctx.session
                     async with anyio.create_task_group() as group:
                         for link in self._links:
-                            link.listener = partial(_on_loop, loop, _notify, client)
+                            link.listener = partial(_notify, loop, client)
                             if client.can_send_request and (options := _callbacks(loop, client)):
                                 group.start_soon(anyio.to_thread.run_sync, link.reconnect, options)
         return await call_next(ctx)
@@ -88,7 +104,7 @@ class Relay:
         items = []
         for link in self._offering(capability):
             with suppress(MCPError):  # Many servers have resources but cannot list templates.
-                items += [(link, item) for item in await _ask(link, partial(_list, field, link.server.label))]
+                items += [(link, item) for item in await ask(link, partial(_list, field, link.server.label))]
         return items
 
     async def _list_resources(self, *_: Any) -> types.ListResourcesResult:
@@ -137,41 +153,34 @@ class Relay:
 
     async def _tell_all(self, capability: str, context: _Context, _: Any) -> types.EmptyResult:
         """For a request that sets something up. Servers that it does not concern refuse it."""
-        request: Any = types.Request[Any, str](method=context.method, params=dict(context.params or {}))
         for link in self._offering(capability):
             with suppress(MCPError):
-                await _ask(link, lambda client: client.session.send_request(request, types.EmptyResult))
+                await send(link, context.method, context.params or {})
         return types.EmptyResult()
 
     async def _roots_changed(self, *_: Any) -> None:
         notification = types.RootsListChangedNotification()
         for link in self._links:
             with suppress(MCPError):
-                await _ask(link, lambda client: client.session.send_notification(notification))
+                await ask(link, lambda client: client.session.send_notification(notification))
 
 
-async def _ask(link: Link, request: _Request[_T]) -> _T:
-    try:
-        with link.in_use():
-            session = await anyio.to_thread.run_sync(link.session, abandon_on_cancel=True)
-            return await asyncio.wrap_future(session.submit(request))
-    except InputError as error:
-        raise MCPError(types.INTERNAL_ERROR, str(error)) from None
-
-
-async def _first_answer(links: Sequence[Link], request: _Request[_T]) -> _T:
+async def _first_answer(links: Sequence[Link], request: Request[_T]) -> _T:
     """Nothing says whose a resource is, so each server is asked in turn."""
     for link in links[:-1]:
         with suppress(MCPError):
-            return await _ask(link, request)
+            return await ask(link, request)
     if not links:
         raise MCPError(types.METHOD_NOT_FOUND, "Method not found")
-    return await _ask(links[-1], request)
+    return await ask(links[-1], request)
 
 
-async def _notify(client: ServerSession, notification: Any) -> None:
-    fields = masked(notification.model_dump(mode="json", by_alias=True, exclude_none=True))
-    await client.send_notification(notification.model_validate(fields))
+def _notify(
+    loop: asyncio.AbstractEventLoop, client: ServerSession, method: str, params: Mapping[str, Any]
+) -> None:
+    if method not in _OF_ONE_CONNECTION:
+        notification: Any = types.Notification[Any, str](method=method, params=masked(dict(params)) or None)
+        asyncio.run_coroutine_threadsafe(client.send_notification(notification), loop)
 
 
 async def _list(field: str, server: str, client: Client) -> list[Any]:
@@ -191,7 +200,8 @@ def _callbacks(loop: asyncio.AbstractEventLoop, client: ServerSession) -> dict[s
     def callback(kind: Any, answer: Any) -> Any:
         return lambda _, params=None: _on_loop(loop, client.send_request, kind(params=params), answer)
 
-    able, options = client.client_capabilities or types.ClientCapabilities(), dict[str, Any]()
+    able = client.client_capabilities or types.ClientCapabilities()
+    options = extension_options(able)
     if able.sampling is not None:
         answer = types.CreateMessageResultWithTools if able.sampling.tools else types.CreateMessageResult
         options["sampling_callback"] = callback(types.CreateMessageRequest, answer)

@@ -64,7 +64,7 @@ async def _decline_discovery(incoming: Any, outgoing: Any, passed: Any) -> None:
 def _build_server(
     current_tools: Callable[[], Toolset], links: Sequence[Link], allowed: Collection[str]
 ) -> Server[Any]:
-    relay = Relay(links)
+    relay = Relay(links, allowed)
 
     def fresh_tools() -> Toolset:
         for link in links:
@@ -87,6 +87,16 @@ def _build_server(
         call = ToolCall(params.name, params.arguments or {})
         return _sent(await anyio.to_thread.run_sync(execute, call, tools, abandon_on_cancel=True))
 
+    async def start_task(ctx: ServerRequestContext[Any, Any], call_next: CallNext) -> HandlerResult:
+        """A middleware, since the SDK lets no handler answer a call with a task."""
+        if ctx.method == "tools/call" and ctx.params and "task" in ctx.params:
+            tool = (await anyio.to_thread.run_sync(current_tools)).get(str(ctx.params.get("name")))
+            if tool and isinstance(tool.function, RemoteTool):
+                if held := _held_back(tool, allowed):
+                    raise MCPError(types.INVALID_REQUEST, held.text)
+                return await relay.start_task(tool.function, ctx.params)
+        return await call_next(ctx)
+
     own = links[0].session().client.server_info if len(links) == 1 else None
     identity: Any = dict(own) if own else {"name": "toolglass"}
     server = Server(
@@ -97,6 +107,7 @@ def _build_server(
     )
     server.middleware.append(_mask)
     relay.attach(server)
+    server.middleware.append(start_task)
     return server
 
 

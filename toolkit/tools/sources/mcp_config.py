@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,20 @@ _SHAPES: dict[str, Any] = {
     "headers": dict,
     "envFile": str,
 }
+# A client id is registered with the address at which its editor receives a sign-in.
+_CLAUDE_REDIRECT = "http://localhost:{port}/callback"
+_CURSOR_REDIRECT = "http://localhost:8787/callback"
+_VS_CODE_REDIRECT = "http://127.0.0.1:33418/"
+
+
+@dataclass(frozen=True, repr=False)
+class OAuthClient:
+    """What a config says about signing in. Without an id, Toolglass registers itself."""
+
+    id: str = ""
+    secret: str = ""
+    scopes: tuple[str, ...] = ()
+    redirect_uri: str = ""
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,6 +56,7 @@ class Server:
     env: Mapping[str, str] = field(default_factory=dict)
     cwd: str | None = None
     timeout: float = 60.0
+    oauth: OAuthClient = OAuthClient()
 
     @property
     def identity(self) -> str:
@@ -50,7 +66,8 @@ class Server:
     def __post_init__(self) -> None:
         flags = {flag: value for flag, value in pairwise(self.command) if flag.startswith("-")}
         words = {str(position): word for position, word in enumerate(self.command)}
-        for settings in (self.env, self.headers, flags, words, {"mcp_url": self.url}):
+        secret = {"client_secret": self.oauth.secret}
+        for settings in (self.env, self.headers, flags, words, {"mcp_url": self.url}, secret):
             remember(settings)
 
 
@@ -77,17 +94,18 @@ def config_servers(path: Path, data: bytes) -> list[Server] | None:
         # VS Code's settings file holds the same config under "mcp".
         config = document.get("mcp", document) if isinstance(document, dict) else None
         if isinstance(config, dict) and (table := server_table(config)) is not None:
-            return _servers(table, path.name, Variables(path, config.get("inputs")))
+            redirect = _CLAUDE_REDIRECT.format(port=0) if "mcpServers" in config else _VS_CODE_REDIRECT
+            return _servers(table, path.name, Variables(path, config.get("inputs")), redirect)
     return None
 
 
-def _servers(table: JsonObject, name: str, variables: Variables) -> list[Server]:
+def _servers(table: JsonObject, name: str, variables: Variables, redirect: str) -> list[Server]:
     servers = []
     for label, entry in table.items():
         if isinstance(entry, dict) and (entry.get("disabled") is True or entry.get("enabled") is False):
             continue
         try:
-            servers.append(_configured(label, entry, variables))
+            servers.append(_configured(label, entry, variables, redirect))
         except InputError as error:
             raise SourceError("in_server", name=name, server=label, error=error) from None
     if not servers:
@@ -111,7 +129,7 @@ def _documents(data: bytes, name: str) -> list[Any]:
             raise SourceError("bad_config", name=name, error=str(error).replace("<string>:", "")) from None
 
 
-def _configured(label: str, entry: Any, variables: Variables) -> Server:
+def _configured(label: str, entry: Any, variables: Variables, redirect: str) -> Server:
     if not isinstance(entry, dict):
         raise SourceError("no_address")
     for key, shape in _SHAPES.items():
@@ -132,6 +150,25 @@ def _configured(label: str, entry: Any, variables: Variables) -> Server:
         return Server(label, command=command, env=env, cwd=str(folder) if folder else None, timeout=timeout)
     if url := entry.get("url") or entry.get("serverUrl") or entry.get("httpUrl"):
         headers = variables.table(entry.get("headers"), env)
-        uses_sse = entry.get("type") == "sse"
-        return url_server(variables.expand(url, env), headers, label, uses_sse=uses_sse, timeout=timeout)
+        oauth = _oauth_client(entry, partial(variables.expand, env=env), redirect)
+        options = {"uses_sse": entry.get("type") == "sse", "timeout": timeout, "oauth": oauth}
+        return url_server(variables.expand(url, env), headers, label, **options)
     raise SourceError("no_address")
+
+
+def _oauth_client(entry: JsonObject, expand: Callable[[object], str], redirect: str) -> OAuthClient:
+    """Claude and VS Code write `oauth.clientId`, and Cursor writes `auth.CLIENT_ID`."""
+    written = entry.get("oauth") or entry.get("auth")
+    if not isinstance(written, dict):
+        return OAuthClient()
+    given = {
+        key.replace("_", "").lower(): " ".join(map(expand, value if isinstance(value, list) else [value]))
+        for key, value in written.items()
+        if value is not None
+    }
+    client_id, uri = given.get("clientid", ""), given.get("redirecturi", "")
+    if port := given.get("callbackport"):
+        uri = uri or _CLAUDE_REDIRECT.format(port=port)
+    elif client_id:
+        uri = uri or (_CURSOR_REDIRECT if "CLIENT_ID" in written else redirect)
+    return OAuthClient(client_id, given.get("clientsecret", ""), tuple(given.get("scopes", "").split()), uri)

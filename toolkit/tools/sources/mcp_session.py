@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 import anyio
 import httpx2
 from mcp import Client, StdioServerParameters
+from mcp.client import NotificationFilter
 from mcp.client.oauth import AuthorizationFailedError, OAuthError
 from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
@@ -48,11 +49,15 @@ for _name in ("mcp.client", "client"):
 class Session:
     """Starts to connect on creation. Once closed or broken, it is replaced and never reopened.
 
-    `options` are for the SDK's `Client`, such as callbacks for what the server sends unasked.
+    `hear` is given each notification, and returns it. `options` are for the SDK's `Client`.
     """
 
-    def __init__(self, server: Server, sign_in: SignIn, options: Mapping[str, Any]) -> None:
-        self._server, self._sign_in, self._options = server, sign_in, options
+    def __init__(
+        self, server: Server, sign_in: SignIn, hear: Callable[[Any], Any], options: Mapping[str, Any]
+    ) -> None:
+        self._server, self._sign_in = server, sign_in
+        middleware = [NotificationFilter(hear), _let_tasks_pass, *options.get("middleware", ())]
+        self._options: dict[str, Any] = {**options, "middleware": middleware}
         self._client: Client | None = None
         self._scope: anyio.CancelScope | None = None
         self._loop: asyncio.AbstractEventLoop | None = None
@@ -176,7 +181,7 @@ class Session:
         has_credentials = "Authorization" in headers or address.username
         return httpx2.AsyncClient(
             headers=headers,
-            auth=None if has_credentials else self._sign_in.auth(self._server.url, self._allow_time),
+            auth=None if has_credentials else self._sign_in.auth(self._allow_time),
             timeout=httpx2.Timeout(10, read=None),
             trust_env=not is_loopback_host(address.hostname or ""),
             event_hooks={"response": [self._note]},
@@ -233,6 +238,14 @@ async def all_pages(fetch: Callable[..., Coroutine[Any, Any, Any]], field: str, 
             raise SourceError("too_many", name=server, limit=MAX_TOOLS)
         cursor = page.next_cursor or None
     return items
+
+
+async def _let_tasks_pass(message: Any, call_next: Any) -> Any:
+    """The SDK takes a call's result only if it has content, which the receipt for a task has not."""
+    result = await call_next(message)
+    return (
+        {"content": [], **result} if message.method == "tools/call" and "task" in message.params else result
+    )
 
 
 def _last_line(log: IO[str]) -> str:

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -37,9 +37,9 @@ class Link:
         self.instructions = ""
         self.error: SourceError | None = None
         self.tried = threading.Event()
-        self.sign_in = SignIn(server.label, is_awaited=lambda: bool(self._users))
+        self.sign_in = SignIn(server, is_awaited=lambda: bool(self._users))
         # Hears the server's notifications, in the session's thread.
-        self.listener: Callable[[Any], Awaitable[None]] | None = None
+        self.listener: Callable[[str, Mapping[str, Any]], None] | None = None
         self._options: Mapping[str, Any] = {}
         self._session: Session | None = None
         self._closed = False
@@ -129,17 +129,13 @@ class Link:
             if self._closed:
                 return None
             if not (self._session and self._session.is_open):
-                options = {"message_handler": self._hear, **self._options}
-                self._session = Session(self.server, self.sign_in, options)
+                self._session = Session(self.server, self.sign_in, self._hear, self._options)
             return self._session
 
-    async def _hear(self, message: Any) -> None:
-        if (
-            self.listener
-            and not isinstance(message, Exception)
-            and message.method != "notifications/progress"
-        ):
-            await self.listener(message)
+    def _hear(self, notification: Any) -> Any:
+        if self.listener:
+            self.listener(notification.method, notification.params)
+        return notification
 
     def _keep(self, entries: list[JsonObject], instructions: str) -> None:
         label, identity = self.server.label, self.server.identity
