@@ -53,3 +53,30 @@ def test_mending_a_newly_imported_helper_loads_the_file(write, case, broken):
 def test_edits_that_no_diff_can_make_are_not_called_a_patch():
     tools = load_tools(["builtin"])
     assert patch(tools, tools.edited({"calculate": Edit("Sums.")})).file_name == "edits.txt"
+
+
+def definitions(names, kind="string", about="Old."):
+    schema = {"type": "object", "properties": {"query": {"type": kind}}}
+    return json.dumps([{"name": name, "description": about, "parameters": schema} for name in names])
+
+
+@pytest.mark.parametrize("code", ["", "def a(query): ...\ndef b(query): ...\ndef c(query): ...\n"])
+def test_a_tuned_copy_of_a_definition_file_brings_no_tool_back(write, caplog, code):
+    functions = [write("plain.py", code)] if code else []
+    tuned = write("tuned.json", definitions("abc", about="Tuned."))
+    tools = load_tools([*functions, write("tools.json", definitions("abd")), tuned])
+    assert {tool.name: tool.description for tool in tools} == {"a": "Tuned.", "b": "Tuned.", "d": "Old."}
+    assert "Left out (1): c" in caplog.text
+
+
+def test_definition_files_that_share_a_tool_are_both_loaded(write):
+    files = [write("one.json", definitions("abc")), write("two.json", definitions("cde"))]
+    assert load_tools(files).names == list("abcde")
+
+
+@pytest.mark.parametrize(
+    "layer", [definitions("a", "integer", "New."), '{"name": "a", "description": "New."}']
+)
+def test_a_layer_keeps_the_schema_of_a_tool_with_no_function(write, layer):
+    [tool] = load_tools([write("tools.json", definitions("a")), write("layer.json", layer)])
+    assert (tool.description, tool.properties) == ("New.", {"query": {"type": "string"}})

@@ -77,13 +77,15 @@ class Merge:
         definitions = self._of(source)
         loaded = [(self._tools[each.name], each) for each in definitions if each.name in self._tools]
         # What `tune` and `export` write must not bring back the tools that their source has dropped.
-        is_copy = any(tool.function and _repeats_schema(definition, tool) for tool, definition in loaded)
+        repeated = [tool for tool, definition in loaded if _repeats_schema(definition, tool)]
+        copies_code = any(tool.function for tool in repeated)
+        copies_file = self._are_most_of_a_file(repeated)
         left_out = []
         for definition in definitions:
             if definition.name not in self._tools:
                 # What comes from a browser must not reach a function that nobody offered as a tool.
                 tool = definition if source.kind == "upload" else _bound(definition, self._read.values())
-                if is_copy and source.kind == "definitions" and not tool.function:
+                if source.kind == "definitions" and (copies_file or (copies_code and not tool.function)):
                     left_out.append(tool.name)
                 else:
                     self._put(source, tool)
@@ -93,9 +95,15 @@ class Merge:
                 source, "left_out", count=len(left_out), tools=", ".join(left_out[:_MAX_NAMES_LISTED]) + more
             )
         for tool, definition in loaded if self._overrides else []:
-            if _has_code(tool) and _states_schema(definition, tool) and not _repeats_schema(definition, tool):
+            if _states_schema(definition, tool) and not _repeats_schema(definition, tool):
                 self._note(source, "other_schema", tool=tool.name, other=tool.source)
             self._put(source, replace(_overridden(tool, definition), id=tool.id, reworded_by=source.label))
+
+    def _are_most_of_a_file(self, tools: Sequence[Tool]) -> bool:
+        """Two definition files that merely share a few tools are not copies of each other."""
+        ids = {tool.id for tool in tools}
+        files = (self._of(source) for source in self._read if source.kind == "definitions")
+        return any(2 * sum(tool.id in ids for tool in listed) > len(listed) for listed in files)
 
 
 def with_distinct_names(tools: Iterable[Tool]) -> list[Tool]:
@@ -126,10 +134,6 @@ def _bound(definition: Tool, read: Iterable[Contents]) -> Tool:
     return definition
 
 
-def _has_code(tool: Tool) -> bool:
-    return tool.function is not None or "python" in tool.extras
-
-
 def _states_schema(definition: Tool, tool: Tool) -> bool:
     """Whether it gives more than text for parameters that the tool has."""
     given = definition.properties.items()
@@ -147,11 +151,9 @@ def _repeats_schema(definition: Tool, tool: Tool) -> bool:
 
 
 def _overridden(tool: Tool, definition: Tool) -> Tool:
-    if not _has_code(tool):
-        return definition
     return replace(
         Edit(text_given(definition).description).apply(tool),
-        # The function still takes what it took, so only the text of its schema changes.
+        # The tool still takes what it took, so only the text of its schema changes.
         parameters=with_text_of(definition.parameters, tool.parameters),
         revision=fingerprint([tool.revision, definition.revision]),
     )
