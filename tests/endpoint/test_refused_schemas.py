@@ -6,6 +6,8 @@ import pytest
 from tests.scripted import Scripted, call, error
 from toolkit import Agent, tool
 from toolkit.lab.lint import lint
+from toolkit.tools.formats.flaws import flaws
+from toolkit.tools.formats.read import read_tool
 from toolkit.tools.formats.write import export
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
@@ -78,17 +80,61 @@ def test_refused_property_names_are_mapped_and_mapped_back():
     assert list(earlier) == last["tools"][0]["function"]["parameters"]["required"]
 
 
+def strict(required=True, closed=True, **properties):
+    schema = {"type": "object", "properties": properties, "required": list(properties) if required else []}
+    schema |= {"additionalProperties": False} if closed else {}
+    return read_tool({"name": "find", "parameters": schema, "strict": True}, "openai", "tools.json")
+
+
+def refusals(made):
+    return [finding.reason for finding in lint(Toolset([made])) if finding.rule == "refused-schema"]
+
+
+OLD_BOUND = taking(size={**NUMBER, "minimum": 0, "exclusiveMinimum": True})
+ELSEWHERE = taking(start=TEXT, end={"$ref": "#/properties/start"})
+NOT_BOTH = defined({"type": "object", "properties": {"a": TEXT, "b": TEXT}, "not": {"required": ["a", "b"]}})
+
+
+@pytest.mark.parametrize("made", [locate, EITHER, LETTERS, OLD_BOUND, ELSEWHERE, NOT_BOTH, taking(any=True)])
+def test_no_provider_refuses_what_is_sent(made):
+    assert flaws(made.parameters) and not flaws(sent(made))
+
+
+def test_an_old_exclusive_bound_keeps_its_meaning():
+    assert sent(OLD_BOUND)["properties"]["size"] == {**NUMBER, "exclusiveMinimum": 0}
+
+
 @pytest.mark.parametrize(
     ("made", "place", "providers", "formats"),
     [
-        (locate, "point", "OpenAI, Gemini", {"openai", "mcp"}),
-        (EITHER, "anyOf", "OpenAI, Anthropic", {"openai", "anthropic", "mcp"}),
-        (taking(**{"$filter": TEXT}), "$filter", "Anthropic", {"anthropic", "mcp"}),
-        (LETTERS, "name", "OpenAI", {"openai", "mcp"}),
+        (locate, "point", ["OpenAI", "Gemini"], {"openai", "mcp"}),
+        (EITHER, "anyOf", ["OpenAI", "Anthropic"], {"openai", "anthropic", "mcp"}),
+        (NOT_BOTH, "not", ["OpenAI"], {"openai", "mcp"}),
+        (taking(**{"$filter": TEXT}), "$filter", ["Anthropic", "Gemini"], {"anthropic", "gemini", "mcp"}),
+        (taking(**{"dry-run": TEXT}), "dry-run", ["Gemini"], {"gemini", "mcp"}),
+        (LETTERS, "name", ["OpenAI"], {"openai", "mcp"}),
+        (OLD_BOUND, "exclusiveMinimum", ["Anthropic"], {"anthropic", "mcp"}),
+        (ELSEWHERE, "#/properties/start", ["Kimi"], {"mcp"}),
+        (
+            strict(closed=False, a=TEXT),
+            "additionalProperties",
+            ["OpenAI", "Anthropic"],
+            {"openai", "anthropic"},
+        ),
+        (strict(required=False, unit=TEXT), "unit", ["OpenAI"], {"openai"}),
+        (strict(size={**NUMBER, "maximum": 9}), "maximum", ["Anthropic"], {"anthropic"}),
     ],
 )
 def test_lint_and_export_name_the_schema_and_who_refuses_it(made, place, providers, formats):
-    [reason] = [finding.reason for finding in lint(Toolset([made])) if finding.rule == "refused-schema"]
-    assert place in reason and providers in reason
+    reasons = refusals(made)
+    assert all(place in reason for reason in reasons)
+    assert re.findall(r"(\w+) \(", " ".join(reasons)) == providers
     for name in ("openai", "anthropic", "gemini", "mcp"):
-        assert (reason in " ".join(export([made], name).dropped)) == (name in formats)
+        warned = " ".join(export([made], name).dropped)
+        assert any(reason in warned for reason in reasons) == (name in formats)
+
+
+def test_what_the_documents_allow_is_not_flagged():
+    nested = taking(query={"type": "object", "properties": {"$gt": {"anyOf": [TEXT, NUMBER]}}})
+    declared = defined({**OLD_BOUND.parameters, "$schema": "http://json-schema.org/draft-04/schema#"})
+    assert [refusals(made) for made in (nested, declared, strict(city=TEXT))] == [[], [], []]

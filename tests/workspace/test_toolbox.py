@@ -142,6 +142,23 @@ def test_a_clash_changes_nothing_until_it_is_answered(start, answer, parameters,
     assert tools.names == before.names + extra
 
 
+def test_taking_only_the_text_reaches_nested_parameters(start, tmp_path):
+    def ship(stop, **rest):
+        return {
+            "name": "ship",
+            "parameters": {"properties": {"stops": {"type": "array", "items": stop}}, **rest},
+        }
+
+    stop = {"type": "object", "properties": {"city": {"type": "string"}}}
+    source = tmp_path / "ship.json"
+    source.write_text(json.dumps(ship({"$ref": "#/$defs/Stop"}, **{"$defs": {"Stop": stop}})))
+    toolbox = start(source)
+    toolbox.added.answer(add(toolbox, ship({"properties": {"city": {"description": "In English."}}})), "text")
+    city = start(source).edited()["ship"].parameters["$defs"]["Stop"]["properties"]["city"]
+    assert city == {"type": "string", "description": "In English."}
+    assert toolbox.originals()["ship"].parameters["$defs"]["Stop"] == stop
+
+
 def test_replacing_one_tool_never_hides_another_projects(start, project):
     toolbox = start(project("a"))
     toolbox.added.answer(add(toolbox, {"name": "search"}), "replace")

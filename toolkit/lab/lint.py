@@ -9,7 +9,8 @@ from toolkit.common.words import estimate_tokens
 from toolkit.i18n import t
 from toolkit.lab.lint_overlap import twin_of
 from toolkit.lab.lint_wording import BOAST, TRIGGER, amount, listed_choices, specific_words
-from toolkit.tools.formats.portable import flaws
+from toolkit.tools.formats.flaws import flaws
+from toolkit.tools.formats.read import is_strict
 from toolkit.tools.schema import plain_schema
 from toolkit.tools.tool import JsonObject, Tool
 from toolkit.tools.toolset import Toolset
@@ -56,7 +57,8 @@ def lint(tools: Toolset) -> list[Finding]:
 
 def lint_tool(tool: Tool, tools: Toolset) -> list[Finding]:
     """The findings for one tool, which may be an unsaved edit of its namesake in `tools`."""
-    refused = [_finding(tool.name, "refused-schema", flaw=flaw) for flaw in flaws(tool.parameters)]
+    found = flaws(tool.parameters, strict=is_strict(tool))
+    refused = [_finding(tool.name, "refused-schema", flaw=flaw) for flaw in found]
     return [*_description(tool, tools), *_parameters(tool), *refused]
 
 

@@ -134,7 +134,7 @@ class EditStore:
             unclaimed
             and tool.id
             and tool.id not in self._versions
-            and unclaimed[-1].base == Edit.text_of(tool)
+            and unclaimed[-1].base == Edit.text_of(tool).only(unclaimed[-1].base)
         ):
             sql = "UPDATE edits SET tool = ? WHERE workspace = ? AND tool = ?"
             self._database.execute(sql, [tool.id, self._workspace, tool.name])

@@ -1,6 +1,7 @@
 """Checking arguments against a JSON Schema, and making a schema plain."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -94,6 +95,34 @@ def plain_schema(schema: JsonObject, *, drop: frozenset[str] = frozenset()) -> J
 
     result: JsonObject = visit(schema, frozenset({"#"}))
     return result
+
+
+def described_places(schema: JsonObject) -> dict[str, JsonObject]:
+    """Each parameter's own schema object, at any depth, under a name such as `edits[].text`.
+
+    A definition that several parameters share has its places under the first of them.
+    """
+    places: dict[str, JsonObject] = {}
+    followed = {"#"}
+    waiting = deque([("", schema)])
+    while waiting:
+        path, node = waiting.popleft()
+        properties, reference = _held(node, "properties", dict), node.get("$ref")
+        children = {f"{path}.{name}" if path else name: child for name, child in properties.items()}
+        for name, child in (children | {f"{path}[]": node.get("items")}).items():
+            if isinstance(child, dict):
+                places.setdefault(name, child)
+                waiting.append((name, child))
+        parts = [part for keyword in ("allOf", "anyOf", "oneOf") for part in _held(node, keyword, list)]
+        if isinstance(reference, str) and reference not in followed:
+            followed.add(reference)
+            parts.append(_local_target(schema, reference))
+        waiting += [(path, part) for part in parts if isinstance(part, dict)]
+    return places
+
+
+def _held(node: JsonObject, keyword: str, shape: type) -> Any:
+    return node[keyword] if isinstance(node.get(keyword), shape) else shape()
 
 
 def _local_target(schema: JsonObject, reference: str) -> JsonObject:

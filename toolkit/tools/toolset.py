@@ -1,11 +1,13 @@
 """An immutable set of tools, and the edits that make a new one."""
 
+import json
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from toolkit.i18n import InputError, t
+from toolkit.tools.schema import described_places
 from toolkit.tools.tool import Tool, fingerprint
 
 
@@ -14,13 +16,16 @@ class Edit:
     """New text for one tool. Whatever is not given stays as its source has it."""
 
     description: str | None = None
+    # By the names of `described_places`: a top-level parameter's is its own.
     parameters: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def text_of(cls, tool: Tool) -> "Edit":
         """All of a tool's editable text."""
-        parameters = {name: str(schema.get("description", "")) for name, schema in tool.properties.items()}
-        return cls(tool.description, parameters)
+        places = described_places(tool.parameters)
+        return cls(
+            tool.description, {name: str(each.get("description", "")) for name, each in places.items()}
+        )
 
     def __bool__(self) -> bool:
         return self.description is not None or bool(self.parameters)
@@ -49,14 +54,13 @@ class Edit:
 
     def apply(self, tool: Tool) -> Tool:
         description = tool.description if self.description is None else self.description
-        changed = {
-            name: {**schema, "description": self.parameters[name]}
-            for name, schema in tool.properties.items()
-            if name in self.parameters
-        }
         parameters = tool.parameters
-        if changed:
-            parameters = {**parameters, "properties": {**parameters["properties"], **changed}}
+        if self.parameters:
+            # Unlike `deepcopy`, this parts two parameters that were built from one object.
+            parameters = json.loads(json.dumps(parameters))
+            for name, place in described_places(parameters).items():
+                if name in self.parameters:
+                    place["description"] = self.parameters[name]
         return replace(tool, description=description, parameters=parameters)
 
 

@@ -25,18 +25,23 @@ def description_editor(workspace: Workspace, name: str, key: str = "editor") -> 
     original, edited = workspace.toolbox.originals()[name], workspace.toolbox.edited()
     text, key = Edit.text_of(edited[name]), f"{key}:{name}"
 
-    def save_parameter(parameter: str, description: str) -> None:
-        edits.change(original, Edit(parameters={parameter: description}))
+    def parameter_field(parameter: str) -> None:
+        def save(description: str) -> None:
+            edits.change(original, Edit(parameters={parameter: description}))
+
+        options = session.bound(f"{key}:parameter:{parameter}", text.parameters[parameter], save)
+        st.text_area(t("sidebar.parameter", name=code(parameter)), height="content", **options)
 
     _description_field(edits, original, t("sidebar.description"), key)
     if original.note:
         st.caption(t("sidebar.note", note=plain(original.note)))
-    for parameter, description in text.parameters.items():
-        st.text_area(
-            t("sidebar.parameter", name=code(parameter)),
-            height="content",
-            **session.bound(f"{key}:parameter:{parameter}", description, partial(save_parameter, parameter)),
-        )
+    nested = [parameter for parameter in text.parameters if parameter not in original.properties]
+    for parameter in text.parameters:
+        if parameter in original.properties:
+            parameter_field(parameter)
+    if nested and st.toggle(t("toolspage.nested", count=len(nested)), key=f"{key}:nested"):
+        for parameter in nested:
+            parameter_field(parameter)
     if text.parameters and workspace.models.open().protocol == "guided":
         st.caption(t("sidebar.parameters_shape_arguments"))
     for finding in lint_tool(edited[name], edited):

@@ -65,8 +65,7 @@ class Offer:
         return wire
 
     def own_arguments(self, name: str, arguments: JsonObject) -> JsonObject:
-        own: JsonObject = with_keys(arguments, {wire: real for real, wire in self._stand_ins(name).items()})
-        return own
+        return with_keys(arguments, {wire: real for real, wire in self._stand_ins(name).items()})
 
     def _stand_ins(self, name: str) -> dict[str, str]:
         if name not in self._property_names and (tool := self.tools.get(name)):

@@ -58,7 +58,7 @@ def remedy(refusal: Refusal, body: JsonObject, tried: frozenset[Quirk]) -> Quirk
         Quirk.NO_SYSTEM_ROLE: says(
             "system.{0,30}not (supported|enabled)|not support\\W+system|developer instr"
         ),
-        Quirk.PLAIN_PROPERTY_NAMES: has_tools and says("property keys"),
+        Quirk.PLAIN_PROPERTY_NAMES: has_tools and says("property keys|(parameter|property) names? must"),
         Quirk.BARE_SCHEMAS: has_tools and says(SCHEMA_COMPLAINT) and not says("tool_use_failed"),
     }
     return next((quirk for quirk, fits in suits.items() if fits and quirk not in tried), None)

@@ -6,6 +6,7 @@ from typing import Any
 
 from toolkit.tools.formats.dialects import json_schema
 from toolkit.tools.formats.message import Message, SourceError
+from toolkit.tools.schema import described_places
 from toolkit.tools.tool import JsonObject, Tool, fingerprint
 from toolkit.tools.toolset import Edit
 
@@ -137,11 +138,16 @@ def written_entry(tool: Tool) -> tuple[str | None, JsonObject]:
     return next(((key, entry) for key, entry in tool.extras.items() if key != "python"), (None, {}))
 
 
+def is_strict(tool: Tool) -> bool:
+    """Whether its definition asks for a provider's strict mode."""
+    return bool(written_entry(tool)[1].get("strict"))
+
+
 def text_given(definition: Tool) -> Edit:
     """The texts that a definition spells out. One that it leaves out is not an empty one."""
     given = {
         name: str(each["description"])
-        for name, each in definition.properties.items()
+        for name, each in described_places(definition.parameters).items()
         if "description" in each
     }
     return Edit(written_entry(definition)[1].get("description"), given)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from toolkit.i18n import InputError, t
 from toolkit.tools.formats.dialects import gemini_schema, json_schema, with_text_of
-from toolkit.tools.formats.portable import REFUSED_BY, Flaw, flaws
-from toolkit.tools.formats.read import SCHEMA_KEYS, schema_key, written_entry
+from toolkit.tools.formats.flaws import REFUSED_BY, Flaw, flaws
+from toolkit.tools.formats.read import SCHEMA_KEYS, is_strict, schema_key, written_entry
 from toolkit.tools.tool import JsonObject, Tool
 
 FORMATS = ("openai", "responses", "anthropic", "gemini", "mcp")
@@ -74,7 +74,8 @@ def _refused(tool: Tool, entry: JsonObject, format: str) -> list[Flaw]:
     if "parametersJsonSchema" in entry:  # In this field Gemini takes JSON Schema as it is.
         return []
     provider = _PROVIDERS.get(format)
-    return [flaw for flaw in flaws(tool.parameters) if provider in (None, *REFUSED_BY[flaw.kind])]
+    found = flaws(tool.parameters, strict=is_strict(tool) and format in _HAVE_STRICT)
+    return [flaw for flaw in found if provider in (None, *REFUSED_BY[flaw.kind])]
 
 
 def _as_written(tool: Tool, written: JsonObject, format: str) -> JsonObject:
