@@ -13,6 +13,8 @@ from toolkit.i18n import t
 
 JsonObject = dict[str, Any]
 
+_ID_CHARACTERS = string.ascii_letters + string.digits
+
 Cause = Literal[
     "unknown_tool",
     "bad_json",
@@ -36,7 +38,7 @@ def fingerprint(value: object) -> str:
 
 def new_call_id() -> str:
     """Nine letters and digits: the one shape that every provider accepts."""
-    return "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(9))
+    return "".join(_ID_CHARACTERS[byte % len(_ID_CHARACTERS)] for byte in secrets.token_bytes(9))
 
 
 class ToolError(Exception):

@@ -1,12 +1,12 @@
-"""The `openai` SDK and its HTTP client, which keep connections, and parse streams and their errors.
+"""The `openai` SDK parses streams and their errors. Its HTTP client builds requests and keeps connections.
 
-Three parts of the SDK are not used. Its typed helpers fail on real providers' chunks. Its retries cannot be
-seen or stopped. Its requests take headers from the environment that are meant for OpenAI alone, and
-building them costs a fifth of the time that a turn adds.
+Three parts of the SDK are not used. Its typed helpers fail on real providers' chunks. Its retries repeat a
+request whose quota is spent, and miss a wait that is stated in the body. Its own requests take headers from
+the environment that are meant for OpenAI alone, and would put a turn over half the quickest peer's overhead.
 """
 
+import json
 from collections.abc import AsyncIterator, Mapping
-from contextlib import aclosing
 from functools import cache
 from typing import Any
 
@@ -17,10 +17,14 @@ from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.endpoint.address import is_loopback
 from toolkit.models.endpoint.refusal import Broken, Refusal
+from toolkit.tools.tool import JsonObject
 
 CONNECT_SECONDS = 10
 MAX_REPLY_BYTES = 32_000_000
 _MAX_PAGE_CHARS = 2000
+# Uncompressed, so that the limit on a reply counts what would be held in memory.
+_HEADERS = {"Content-Type": "application/json", "Accept-Encoding": "identity", "User-Agent": "toolglass"}
+# Loading the system's certificates is slow, and clients would each do it.
 _tls = cache(httpx2.create_ssl_context)
 
 
@@ -28,27 +32,24 @@ class Client:
     """Asynchronous, because only a task can be cancelled at any moment, even in a handshake."""
 
     def __init__(self, base_url: str, headers: Mapping[str, str]) -> None:
-        self._headers = httpx2.Headers(
-            {"Content-Type": "application/json", "User-Agent": "toolglass", **headers}
-        )
         self._address, mark, query = base_url.partition("?")
+        # With a `base_url`, the client would parse the address anew for each request.
         self._url = cache(lambda path: httpx2.URL(f"{self._address}{path}{mark}{query}"))
         self._http = httpx2.AsyncClient(
+            headers={**_HEADERS, **headers},
             verify=_tls(),
-            follow_redirects=False,
             trust_env=not is_loopback(base_url),
             timeout=httpx2.Timeout(None, connect=CONNECT_SECONDS),
             limits=httpx2.Limits(max_connections=None),
         )
         self._sdk = openai.AsyncOpenAI(api_key="unused", base_url=self._address, http_client=self._http)
 
-    async def values(self, path: str, body: bytes | None) -> AsyncIterator[Any]:
+    async def values(self, path: str, body: JsonObject | None) -> AsyncIterator[Any]:
         """Each JSON value of the response. Raises `Refusal`, `Broken` or `ModelError`."""
-        request = httpx2.Request(
-            "POST" if body else "GET", self._url(path), headers=self._headers, content=body
-        )
+        # The client's own encoder fails on half of a surrogate pair, which a tool's result may hold.
+        method, content = ("POST", json.dumps(body)) if body else ("GET", None)
         try:
-            async with aclosing(await self._http.send(request, stream=True)) as response:
+            async with self._http.stream(method, self._url(path), content=content) as response:
                 response.stream = _Limited(response.stream)
                 if response.is_success and await _holds_events(response):
                     async for value in _Stream(cast_to=object, response=response, client=self._sdk):
@@ -68,6 +69,7 @@ class Client:
         await self._sdk.close()
 
     async def _whole_body(self, response: httpx2.Response) -> Any:
+        """An error, or a reply that was not streamed. A wrong address gives a web page."""
         await response.aread()
         try:
             value = response.json(strict=False)

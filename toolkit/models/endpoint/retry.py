@@ -1,4 +1,7 @@
-"""The one retry layer: how long to wait after a passing failure, and when to give up."""
+"""The one retry layer: how long to wait after a passing failure, and when to give up.
+
+The SDK's would also retry a spent quota, and knows nothing of a reply that is empty or fails in its stream.
+"""
 
 import math
 import random

@@ -1,7 +1,6 @@
-"""One HTTP exchange as JSON values, which can be stopped, has limits on its time, and shows no key."""
+"""What the SDK cannot do for an HTTP exchange: stop it at once, limit its time, and record it."""
 
 import asyncio
-import json
 import queue
 import time
 import weakref
@@ -36,6 +35,7 @@ _ENDED, _NOTHING = object(), object()
 
 @cache
 def _network_loop() -> asyncio.AbstractEventLoop:
+    """A blocking client cannot be interrupted from another thread, so all requests run as tasks here."""
     loop = asyncio.new_event_loop()
     spawn(loop.run_forever)
     return loop
@@ -58,6 +58,7 @@ class Endpoint:
 
     @cached_property
     def client(self) -> "Client":
+        """Made late, since importing the SDK takes a second. It closes once the endpoint is dropped."""
         from toolkit.models.endpoint.client import Client
 
         client, loop = Client(self.base_url, self.headers), self.loop
@@ -79,7 +80,7 @@ class Transfer:
         self._count = 0
 
     def values(self, stop: Stop) -> Generator[Any, None, None]:
-        """Each JSON value of the response, and `Progress` during long silences."""
+        """Each JSON value of the response, in the caller's thread, and `Progress` during long silences."""
         with stop.interrupting(lambda: self._arrivals.put(_NOTHING)):
             receiving = asyncio.run_coroutine_threadsafe(self._receive(), self._endpoint.loop)
             arrival = _NOTHING
@@ -107,6 +108,7 @@ class Transfer:
                     receiving.cancel()
 
     def exchange(self) -> Exchange:
+        """The request and its chunks, for the step to show. The SDK keeps neither."""
         left_out = self._count - len(self._first) - len(self._last)
         gap = [t("endpoint.chunks_left_out", count=left_out)] if left_out else []
         seconds = time.monotonic() - self._began
@@ -117,8 +119,7 @@ class Transfer:
 
     async def _receive(self) -> None:
         try:
-            sent = None if self._body is None else json.dumps(self._body).encode()
-            async for value in self._endpoint.client.values(self._path, sent):
+            async for value in self._endpoint.client.values(self._path, self._body):
                 self._arrivals.put(value)
             self._arrivals.put(_ENDED)
         except (Refusal, Broken, ModelError) as error:
