@@ -151,6 +151,16 @@ def test_one_whole_body_in_place_of_a_stream():
         assert agent(server).ask("Hi").finished.cause == "quota"
 
 
+@pytest.mark.parametrize("finish", ["length", "content_filter", "error", None])
+def test_a_reply_that_fails_right_after_the_name_is_no_route(finish, monkeypatch):
+    monkeypatch.setattr("toolkit.models.endpoint.model.LINGER_SECONDS", 10)
+    with Scripted([raw([*call("weather", OSLO).chunks[:-1], chunk(finish=finish)])]) as server:
+        setup = agent(server).setup
+        with pytest.raises(ModelError) as failure:
+            setup.model.route(setup.first_request("Hi"), Stop(), first_name_only=True)
+    assert failure.value.cause == "cut_off"
+
+
 def test_many_routes_back_off_and_hang_up_at_the_name():
     count = itertools.count()
     endless = raw(call("weather", OSLO, preamble="Let me look.").chunks[:2], end="hang")

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterator
 from contextlib import closing, suppress
 from functools import lru_cache
 
-from toolkit.common.stop import Stop
+from toolkit.common.stop import Stop, Stopped
 from toolkit.i18n import t
 from toolkit.models.base import Model, ModelError, Request, Route
 from toolkit.models.endpoint import chat, responses, retry
@@ -23,6 +23,8 @@ from toolkit.tools.tool import JsonObject, ToolCall, fingerprint
 _SMALLEST_WINDOW = 1024
 # The estimate is rough, so only a long prompt of which under half was read counts as cut.
 _LEAST_TOKENS_CUT = 2000
+# A reply that ends this soon after its first name is read whole: a failure shows, and the connection is kept.
+LINGER_SECONDS = 0.04
 
 _offer_of = lru_cache(maxsize=16)(Offer)
 
@@ -92,11 +94,17 @@ class EndpointModel(Model):
         yield reply
 
     def route(self, request: Request, stop: Stop, *, first_name_only: bool = False) -> Route:
-        with closing(self.reply(request, stop)) as events:
-            for event in events:
-                if first_name_only and isinstance(event, CallBegun):
-                    self._successes += 1
-                    return Route((ToolCall(event.name, {}),))
+        hang_up, named, loop = Stop(), list[ToolCall](), self.endpoint.loop
+        try:
+            with stop.interrupting(hang_up.request):
+                for event in self.reply(request, hang_up):
+                    if first_name_only and isinstance(event, CallBegun):
+                        named.append(ToolCall(event.name, {}))
+                        loop.call_soon_threadsafe(loop.call_later, LINGER_SECONDS, hang_up.request)
+        except Stopped:
+            stop.check()
+            self._successes += 1
+            return Route((named[0],))
         assert isinstance(event, Reply)
         return Route(event.calls, usage=event.usage)
 
