@@ -8,9 +8,9 @@ held-out ones stay unread.
 """
 
 import argparse
-import json
 from pathlib import Path
 
+from benchmarks.resumable import lines
 from toolkit.agent.doctor import Finding, diagnose
 from toolkit.agent.transcript import decode_turn
 from toolkit.agent.turn import Turn
@@ -29,7 +29,7 @@ def main() -> None:
     parser.add_argument("--show", action="store_true", help="print the wrong turns and the false alarms")
     options = parser.parse_args()
     flagged: dict[bool, list[bool]] = {False: [], True: []}
-    for task in (json.loads(line) for log in options.logs for line in log.read_bytes().splitlines()):
+    for task in (task for log in options.logs for task in lines(log)):
         chat = list(map(decode_turn, task["turns"]))
         findings = diagnose(chat[-1], chat).findings
         flagged[task["right"]].append(bool(findings))

@@ -6,14 +6,13 @@ DATA holds `bfcl/`. Every third row is for development, and only those show thei
 With `--seconds` it stops early; run it again to go on.
 """
 
-import argparse
 import json
 import re
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from benchmarks.resumable import ResultLog, lines, parser_for
 from toolkit.agent.setup import Setup
 from toolkit.common.stop import Stop
 from toolkit.models.base import ModelError
@@ -23,10 +22,6 @@ from toolkit.tools.toolset import Toolset
 
 SETS = ("live_simple", "live_multiple", "live_irrelevance")
 _TYPES = {"dict": "object", "float": "number", "tuple": "array", "any": "string"}
-
-
-def lines(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_bytes().splitlines()]
 
 
 def tools_of(row: dict[str, Any]) -> Toolset:
@@ -70,20 +65,15 @@ def _plain(value: Any) -> Any:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("half", choices=["development", "held-out"])
-    parser.add_argument("--log", type=Path, required=True, help="results so far, one row a line")
-    parser.add_argument("--model", default="embedded")
-    parser.add_argument("--seconds", type=float, default=float("inf"))
     options = parser.parse_args()
 
     model = embedded_model(options.model)
-    options.log.touch()
-    done = {result["id"] for result in lines(options.log)}
-    deadline = time.monotonic() + options.seconds
+    log = ResultLog(options)
     for row in rows(options.data, options.half):
-        if row["id"] in done or time.monotonic() > deadline:
+        if not log.is_due(id=row["id"]):
             continue
         prompt = row["question"][0][-1]["content"]
         try:
@@ -91,13 +81,11 @@ def main() -> None:
             right, shown = is_right(route.calls, row["expected"]), repr(route)
         except ModelError as error:
             right, shown = False, str(error)
-        with options.log.open("a") as log:
-            print(json.dumps({"id": row["id"], "set": row["set"], "right": right}), file=log)
+        log.add({"id": row["id"], "set": row["set"], "right": right})
         if not right and options.half == "development":
             print(prompt, row["expected"], shown, sep="\n    ")
-    results = lines(options.log)
     for name in (*SETS, "live"):
-        marks = [result["right"] for result in results if result["set"].startswith(name)]
+        marks = [result["right"] for result in log.results if result["set"].startswith(name)]
         print(f"{model.name}, {model.protocol}, {name}: {sum(marks)} of {len(marks)} right")
 
 

@@ -6,16 +6,15 @@ DATA holds `metatool/` and `bfcl/`. The public rows that were read during develo
 With `--seconds` it stops early; run it again to go on.
 """
 
-import argparse
 import csv
 import json
-import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.embedded_arguments import lines, tools_of
+from benchmarks.embedded_arguments import tools_of
 from benchmarks.embedded_everyday import CHINESE, ENGLISH
+from benchmarks.resumable import ResultLog, lines, parser_for
 from toolkit.agent.setup import Setup
 from toolkit.common.stop import Stop
 from toolkit.i18n import speaking
@@ -61,28 +60,21 @@ def sets(data: Path) -> Iterator[tuple[str, list[Case]]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--log", type=Path, required=True, help="results so far, one case a line")
-    parser.add_argument("--model", default="embedded")
-    parser.add_argument("--seconds", type=float, default=float("inf"))
     options = parser.parse_args()
 
     model = embedded_model(options.model)
-    options.log.touch()
-    done = {(result["set"], result["number"]) for result in lines(options.log)}
-    deadline = time.monotonic() + options.seconds
+    log = ResultLog(options)
     for name, cases in sets(options.data):
         for number, case in enumerate(cases):
-            if (name, number) not in done and time.monotonic() < deadline:
+            if log.is_due(set=name, number=number):
                 request = Setup(model, case.tools).first_request(case.prompt)
                 calls = model.route(request, Stop(), first_name_only=True).calls
                 is_right = (calls[0].name if calls else None) == case.expected
-                with options.log.open("a") as log:
-                    print(json.dumps({"set": name, "number": number, "right": is_right}), file=log)
-    results = lines(options.log)
-    for name in [*dict.fromkeys(result["set"] for result in results), "All"]:
-        marks = [result["right"] for result in results if name in (result["set"], "All")]
+                log.add({"set": name, "number": number, "right": is_right})
+    for name in [*dict.fromkeys(result["set"] for result in log.results), "All"]:
+        marks = [result["right"] for result in log.results if name in (result["set"], "All")]
         print(f"{model.name}, {model.protocol}, {name}: {marks.count(False)} errors in {len(marks)}")
 
 

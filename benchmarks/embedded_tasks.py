@@ -11,7 +11,6 @@ see the answer without thousands separators.
 Only the development half shows its errors. With `--seconds` it stops early; run it again to go on.
 """
 
-import argparse
 import json
 import re
 import statistics
@@ -25,6 +24,7 @@ from zoneinfo import ZoneInfo
 
 import yaml
 
+from benchmarks.resumable import ResultLog, parser_for
 from benchmarks.tasks import services, toolsets
 from toolkit import Agent
 from toolkit.agent.events import encode
@@ -134,34 +134,27 @@ def play(model: GuidedModel, task: Task) -> dict[str, Any]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("half", choices=HALVES)
-    parser.add_argument("--log", type=Path, required=True, help="results so far, one task a line")
-    parser.add_argument("--model", default="embedded")
     parser.add_argument("--only", default="", help="only the tasks whose words or group match this pattern")
-    parser.add_argument("--seconds", type=float, default=float("inf"))
     options = parser.parse_args()
 
     services.serve()
     model = GuidedModel(engine_for(options.model))
-    options.log.touch()
-    results = [json.loads(line) for line in options.log.read_bytes().splitlines()]
-    deadline = time.monotonic() + options.seconds
+    log = ResultLog(options)
     for task in tasks(options.half):
         is_wanted = re.search(options.only, f"{task.group.name} {task.prompts} {'chain' * task.is_chain}")
-        if is_wanted and all(done["say"] != task.prompts for done in results) and time.monotonic() < deadline:
+        if is_wanted and log.is_due(say=task.prompts):
             with speaking(task.group.language):
-                results.append(result := play(model, task))
-            with options.log.open("a") as log:
-                print(json.dumps(result), file=log)
+                log.add(result := play(model, task))
             if options.half == "development":
                 shown = [*result["say"], *result["calls"], repr(result["answer"])]
                 print("ok   " if result["right"] else "WRONG", f"{result['seconds']:.1f}", *shown, sep=" | ")
-    chains = [result for result in results if result["chain"]]
+    chains = [result for result in log.results if result["chain"]]
     print(f"{model.name}, {model.protocol}, {options.half}")
-    for title, rows in (("Tasks", results), ("Chains", chains)):
+    for title, rows in (("Tasks", log.results), ("Chains", chains)):
         print(f"{title} right: {sum(row['right'] for row in rows)} of {len(rows)}")
-    print(f"Median turn: {statistics.median(result['seconds'] for result in results):.2f} s")
+    print(f"Median turn: {statistics.median(result['seconds'] for result in log.results):.2f} s")
 
 
 if __name__ == "__main__":
