@@ -12,6 +12,7 @@ NO_FIGURE = {"__main__", "record_lessons", "routing_development"}
 def test_the_one_command_names_every_script():
     folder = ROOT / "benchmarks"
     scripts = {path.stem for path in folder.glob("*.py") if "__name__ ==" in path.read_text("utf-8")}
+    scripts |= {path.parent.name for path in folder.glob("*/__main__.py")}
     named = set(re.findall(r'script\("(\w+)"', (folder / "__main__.py").read_text("utf-8")))
     assert named == scripts - NO_FIGURE
 
