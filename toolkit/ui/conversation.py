@@ -1,6 +1,7 @@
 """The chat itself: its turns and the empty screen."""
 
 from dataclasses import replace
+from itertools import accumulate
 
 import streamlit as st
 
@@ -18,12 +19,15 @@ from toolkit.workspace.chat import Chat
 from toolkit.workspace.workspace import Workspace
 
 # Drawing is what makes a long chat slow, so older turns wait for a click.
-_TURNS_AT_FIRST = 7
+_TURNS_AT_FIRST, _STEPS_AT_FIRST = 7, 30
 _MORE_TURNS = 20
 
 
 def shown_turns(chat: Chat) -> list[Turn]:
-    return chat.turns[-st.session_state.get(f"shown:{chat.id}", _TURNS_AT_FIRST) :]
+    """At first, the last turn and a few before it: fewer if they have many steps."""
+    steps = accumulate(len(turn.steps) for turn in reversed(chat.turns[-_TURNS_AT_FIRST:-1]))
+    at_first = 1 + sum(count <= _STEPS_AT_FIRST for count in steps)
+    return chat.turns[-st.session_state.get(f"shown:{chat.id}", at_first) :]
 
 
 def welcome(tools: Toolset) -> None:
