@@ -74,7 +74,7 @@ def marked_pieces(text: str, origin: Origin) -> Iterator[Piece]:
 
 
 @dataclass(frozen=True)
-class Link:
+class Arrow:
     """A result's row, and the row of a call that used it."""
 
     source: int
@@ -117,14 +117,14 @@ class TraceView:
         shown = [part for part in parts if look(part) != "model"] or parts
         return {self.label(part): look(part) for part in shown}
 
-    def links(self) -> list[Link]:
+    def links(self) -> list[Arrow]:
         rows = {row.step.call.id: place for place, row in enumerate(self.timeline.rows) if row.step}
         used: dict[tuple[int, int], dict[str, None]] = {}
         for call_id, target in rows.items():
             for origin in self.origins.arguments[call_id].values():
                 for part in (each for each in origin.parts if each.call_id):
                     used.setdefault((rows[part.call_id or ""], target), {})[part.text] = None
-        return [Link(source, target, ", ".join(values)) for (source, target), values in used.items()]
+        return [Arrow(source, target, ", ".join(values)) for (source, target), values in used.items()]
 
     def figures(self) -> dict[int, Part]:
         """The answer's figures, by where they start. A date, a time or an id is one figure."""

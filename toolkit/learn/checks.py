@@ -10,7 +10,7 @@ from toolkit.common.words import words
 from toolkit.i18n import t
 from toolkit.learn.trials import Trial
 
-Check = Callable[[Trial], bool]
+Condition = Callable[[Trial], bool]
 
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
@@ -19,11 +19,11 @@ def has_number(text: str, value: float) -> bool:
     return Numbers(text).has_exactly(numbers_in(str(value))[0])
 
 
-def both(first: Check, second: Check) -> Check:
+def both(first: Condition, second: Condition) -> Condition:
     return lambda trial: first(trial) and second(trial)
 
 
-def never(check: Check) -> Check:
+def never(check: Condition) -> Condition:
     return lambda trial: not check(trial)
 
 
@@ -31,7 +31,7 @@ def calls_a_tool(trial: Trial) -> bool:
     return bool(trial.turn.steps)
 
 
-def calls_first(name: str) -> Check:
+def calls_first(name: str) -> Condition:
     return lambda trial: calls_a_tool(trial) and trial.turn.steps[0].call.name == name
 
 
@@ -39,7 +39,7 @@ def gets_a_result(trial: Trial) -> bool:
     return any(step.state == "done" for step in trial.turn.steps)
 
 
-def gets(value: float) -> Check:
+def gets(value: float) -> Condition:
     """A call's result holds this number."""
     return lambda trial: any(has_number(text, value) for text in _results(trial))
 
@@ -65,7 +65,7 @@ def calls_two_at_once(trial: Trial) -> bool:
     return any(len(round_.steps) > 1 for round_ in trial.turn.rounds)
 
 
-def chains_to(name: str) -> Check:
+def chains_to(name: str) -> Condition:
     """The second call is of this tool, and takes a value from the first one's result."""
 
     def check(trial: Trial) -> bool:
@@ -78,7 +78,7 @@ def chains_to(name: str) -> Check:
     return check
 
 
-def finds(kind: str) -> Check:
+def finds(kind: str) -> Condition:
     """The doctor finds this."""
     return lambda trial: any(finding.kind == kind for finding in diagnose(trial.turn).findings)
 
@@ -87,7 +87,7 @@ def waits_for_approval(trial: Trial) -> bool:
     return any(step.waiting for step in trial.turn.steps)
 
 
-def uses_protocol(protocol: str) -> Check:
+def uses_protocol(protocol: str) -> Condition:
     return lambda trial: trial.turn.offered is not None and trial.turn.offered.protocol == protocol
 
 

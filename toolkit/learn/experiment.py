@@ -5,7 +5,7 @@ from typing import Literal
 
 from toolkit.agent.setup import DEFAULT_MAX_ROUNDS, Setup
 from toolkit.i18n import entry, t
-from toolkit.learn.checks import Check
+from toolkit.learn.checks import Condition
 from toolkit.learn.tools import Inputs, lesson_tools
 from toolkit.learn.trials import Trial
 from toolkit.models.base import Model
@@ -20,7 +20,7 @@ class Experiment:
 
     key: str
     tool_keys: tuple[str, ...]
-    check: Check
+    check: Condition
     # The numbers that a right answer holds.
     right_answer: tuple[float, ...] = ()
     # Its point is that something goes wrong, so a right answer is not what it expects.

@@ -19,7 +19,7 @@ _MANY_TOOLS = 10
 
 
 @dataclass(frozen=True)
-class Verdict:
+class TrialVerdict:
     kind: Kind
     text: str
 
@@ -28,12 +28,12 @@ class Verdict:
         return self.kind in ("expected", "expected_failure")
 
 
-def judge(experiment: Experiment, trial: Trial) -> Verdict:
+def judge(experiment: Experiment, trial: Trial) -> TrialVerdict:
     kind = _kind(experiment, trial)
     sentences = [t(f"learn.verdict.{kind}", expected=t(f"lessons.{experiment.key}.expected"))]
     if kind not in ("incomplete", "outdated"):
         sentences += [*_on_calls(trial.turn), *_on_answer(experiment, trial)]
-    return Verdict(kind, t("learn.verdict.between").join(sentences))
+    return TrialVerdict(kind, t("learn.verdict.between").join(sentences))
 
 
 def _kind(experiment: Experiment, trial: Trial) -> Kind:

@@ -21,11 +21,11 @@ _CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ256789"
 _CODE_LENGTH = 8
 _TEACHER_MARK = "teacher."
 
-Refusal = Literal["wrong", "too_many_guesses", "closed"]
+Reason = Literal["wrong", "too_many_guesses", "closed"]
 
 
 class TurnedAway(Exception):
-    def __init__(self, reason: Refusal) -> None:
+    def __init__(self, reason: Reason) -> None:
         self.reason = reason
 
 
