@@ -140,10 +140,11 @@ def test_choices_are_stored_and_go_with_a_replaced_file(tmp_path):
     assert counted() == {2: True, 5: False}
 
 
-def test_an_old_upload_that_would_now_be_refused_opens_as_it_was_read():
+@pytest.mark.parametrize("data", [b"a,b\nx,01/02/2026\n", "城市\n北京\n".encode("gbk")])
+def test_an_old_upload_that_is_now_refused_or_is_not_utf_8_opens_as_it_was_read(data):
     database = Database(copy_old_home())
     [(described,)] = database.rows("SELECT contents FROM uploads WHERE name = 'pets.csv'")
-    database.execute("UPDATE uploads SET data = x'00ff00' WHERE name = 'pets.csv'")
+    database.execute("UPDATE uploads SET data = ? WHERE name = 'pets.csv'", [data])
     [table] = UploadStore(database, OWNER).all()["pets.csv"].contents.tables
     assert len(table.first_rows(100)) == json.loads(described)[2][0]["row_count"] > 0
     assert table.columns[1].kind == "integer"

@@ -54,15 +54,14 @@ def excel(**sheets):
 
 
 TEXTS = {
-    "gbk": ["你好", "id,城市\n1,北京\n", "# 密钥\nKEY=abc\n", "a,b\n" * 100_000 + "问题,工具\n"],
+    "gbk": ["id,城市\n1,北京\n", "姓名,金额\n" + "2026,15.5\n" * 5000],
     "big5": ["姓名,城市\n王大明,台北\n林小明,高雄\n"],
     "cp1252": [
-        "t\n20°C\n",
-        "it’s ok\n",
         "name,city\nJosé,São Paulo\nRenée,Zürich\n",
-        "item,price\ncafé,£5\n",
+        "item,cost\nPrinter paper,£1.20\nTrain ticket,£30.00\n",
+        "item,note\n" + "Printer paper,for the office\n" * 1000 + "Lunch,Bob’s Diner\n",
     ],
-    "cp1250": ["name,city\nŁukasz,Łódź\nJiří,Plzeň\n"],
+    "cp1250": ["miasto,kraj\nŁódź,Polska\nGdańsk,część Pomorza\n"],
     "cp1251": ["имя,город\nИван,Москва\n"],
     "cp932": ["名前,都市\n田中,東京\nすずき,大阪\n"],
     "cp949": ["이름,도시\n김철수,서울\n"],
@@ -71,19 +70,24 @@ TEXTS = {
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_unicode_always_decodes(encoding):
-    for text in ["", "a=1", "\x1b[31mred\x1b[0m", "a,b\r\n\x1a", *chain(*TEXTS.values())]:
+    controls = ["", "a=1", "\x1b[31mred\x1b[0m", "a,b\n\x1a"]
+    late = ["\x1b" + "a" * length + "é北" for length in range(90, 170)]
+    for text in chain(controls, late, *TEXTS.values()):
         assert decode_text(text.encode(encoding), "f") == text
 
 
 @pytest.mark.parametrize("encoding", TEXTS)
-def test_older_encodings_are_read_or_refused_but_never_garbled(encoding):
-    outcomes = []
-    for text in TEXTS[encoding]:
-        try:
-            outcomes.append(decode_text(text.encode(encoding), "f") == text)
-        except InputError as error:
-            assert "Save it as UTF-8" in str(error)
-    assert all(outcomes) and (outcomes or encoding == "cp1250")
+def test_the_code_pages_of_windows_are_read(encoding):
+    assert [decode_text(text.encode(encoding), "f") for text in TEXTS[encoding]] == TEXTS[encoding]
+
+
+def test_an_encoding_in_doubt_is_refused_with_the_fix():
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        decode_text(("1,2.5\n" * 50_000 + "问题,工具\n").encode("gbk"), "f")
+
+
+def test_every_line_end_is_read_alike():
+    assert decode_text(b"a\r\nb\rc\n", "f") == "a\nb\nc\n"
 
 
 def test_a_chinese_header_above_plain_rows_is_read():

@@ -27,7 +27,7 @@ def loaded(tmp_path, monkeypatch):
     "data",
     [
         CLEAN.encode("utf-8-sig"),
-        CLEAN.encode("gbk"),
+        f"# 这是我的配置文件，请不要公开\n{CLEAN}".encode("gbk"),
         CLEAN.replace("\n", "\r\n").encode("utf-16"),
         CLEAN.lower().encode(),
         f"My settings\n\n{CLEAN}".encode(),

@@ -70,7 +70,7 @@ def system_prompt(args: Namespace) -> str:
         data = args.system.expanduser().read_bytes()
     except OSError as error:
         raise InputError(t("builtin.upload.unreadable", name=args.system, reason=error.strerror)) from error
-    return "\n".join(decode_text(data, args.system.name).splitlines()).strip()
+    return decode_text(data, args.system.name).strip()
 
 
 def source_tools(args: Namespace) -> Toolset:

@@ -44,7 +44,7 @@ def read_env_file(path: Path) -> dict[str, str]:
 
     from toolkit.common.text import decode_text
 
-    text = io.StringIO(decode_text(path.read_bytes(), path.name), newline=None)
+    text = io.StringIO(decode_text(path.read_bytes(), path.name))
     values = DotEnv(None, text, override=False).dict()
     for name in values:
         # A Chinese keyboard types ＝ for =. The rest of the line may be a key, so it is not shown.

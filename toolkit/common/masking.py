@@ -26,21 +26,27 @@ _CREDENTIAL = (
     rf"({_PASSWORD}|(api|access|secret|private|auth|license|subscription)_?key|secret|token"
     r"|authorization|cookie|credentials?)"
 )
-# `SORT_KEY` and `TOKEN_MODEL` have such names too, so the value must also look generated.
-_PERHAPS_CREDENTIAL = rf"{_CREDENTIAL}_|(keys?|(^|_)(auth|pat|sig|signature))$"
+# `GROUP_KEY` and `TOKEN_LIMIT` have such names too, so the value must also look generated.
+_PERHAPS_CREDENTIAL = rf"{_CREDENTIAL}_|(keys?|(^|_)(auth|pat|sig|signature|appid))$"
+_SETTING = r"(sort|partition|primary|foreign|cache|project|public)_key$|_(name|model|file|type|mode)$"
 _GENERATED = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w+/=.~-]{12,}|(?=.*[a-z][A-Z])[\w+/=-]{20,}", re.ASCII)
 # What people and manuals write where a key is demanded but not checked, and what settings are set to.
 _FILLER_WORD = (
     "a|any|anything|api|auto|bearer|change|changeme|cpp|default|disabled|dummy|empty|enabled|example|fake|false"
     "|here|ignored|is|key|llama|llamacpp|lm|lmstudio|local|localhost|me|mysql|na|needed|no|none|not|null|ollama"
+    "|ai|foo|foobar|gpt4all|include|koboldcpp|litellm|llamafile|localai|sglang|xinference"
     "|openai|password|placeholder|postgres|required|secret|sk|studio|test|token|true|unused|used|vllm|x+|your"
 )
 _PLACEHOLDER = re.compile(rf"(({_FILLER_WORD})([\W_]+|$))+|[<\[{{$].*[>\]}}]|\W+", re.IGNORECASE)
-_URL_PASSWORD = re.compile(r"://([^\s/:@]*):([^\s/]+)@")
+_URL_PASSWORD = re.compile(r"(?:://|^(?=\S+@tcp\())([^\s/:@]*):([^\s/]+)@")
+# As in https://TOKEN@github.com.
+_URL_TOKEN = re.compile(r"://([\w-]{20,})(?::[^\s/@]*)?@")
 _URL_PARAMETER = re.compile(r"[?&]([\w.-]+)=([^\s&#\"')]+)")
 # A setting inside another: `--token=…`, `Authorization: Bearer …`, `Password=…;` or JSON.
 _INNER_SETTING = re.compile(r"""(?=(?<![\w-])([\w-]+)["']?\s*[=:]\s*["']?((?:\w+ )?[^\s"';&,]{1,4096}))""")
-_WELL_KNOWN_KEY = re.compile(r"\b(?:sk[-_]|gh[pousr]_|github_pat_|glpat-|xox[bp]-|AIza)[\w-]{16,}", re.ASCII)
+_WELL_KNOWN_KEY = re.compile(
+    r"\b(?:sk[-_]|gh[pousr]_|github_pat_|glpat-|hf_|xox[bp]-|AIza)[\w-]{16,}", re.ASCII
+)
 
 _remembered: frozenset[str] = frozenset()
 
@@ -95,6 +101,7 @@ def _secrets_in(settings: Iterable[tuple[str, str]]) -> Iterator[str]:
 
 
 def _in_urls(text: str) -> Iterator[str]:
+    yield from filter(_GENERATED.fullmatch, _URL_TOKEN.findall(text))
     passwords = [("password", password) for user, password in _URL_PASSWORD.findall(text) if password != user]
     for name, value in passwords + _URL_PARAMETER.findall(text):
         yield from _if_secret(name, value)
@@ -110,7 +117,8 @@ def _if_secret(name: str, value: str) -> Iterator[str]:
     elif re.search(f"{_CREDENTIAL}$", name):
         is_secret = len(value) >= (_UNMISTAKABLE_CHARS if value.isdecimal() else _SHORTEST)
     else:
-        is_secret = bool(re.search(_PERHAPS_CREDENTIAL, name) and _GENERATED.fullmatch(value))
+        may_be = re.search(_PERHAPS_CREDENTIAL, name) and not re.search(_SETTING, name)
+        is_secret = bool(may_be and _GENERATED.fullmatch(value))
     is_a_path = is_secret and os.sep in value and os.path.exists(value)  # noqa: PTH110 (it never raises)
     if is_secret and not is_a_path and not _PLACEHOLDER.fullmatch(value):
         yield value

@@ -1,29 +1,30 @@
 """Turning a user's file into text."""
 
-from contextlib import suppress
-from io import BytesIO
-from itertools import islice
+import io
 
 from toolkit.i18n import InputError, t
 
+# Unicode, and the code pages in which Windows saves.
 _ENCODINGS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("gb18030", "big5", "cp932", "cp949", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254"),
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5", "cp932", "cp949"),
+    *("cp874", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257"),
 ]
-# Below this confidence chardet's guesses are often wrong. Our users' own encodings need less to be believed.
-_SURE = 0.04
-_SURE_OF = {"Windows-1252": 0.01, "GB18030": 0.01}
+_LEAST_CONFIDENCE = 0.02
 
 
 def decode_text(data: bytes, file_name: str) -> str:
+    """Without a byte order mark, and with \\n for every line end."""
     import chardet
 
-    # Lines of plain ASCII say nothing of the encoding, and would outvote a few Chinese ones.
-    telling = b"".join(islice((line for line in BytesIO(data) if not line.isascii() or 0 in line), 1000))
-    guess = chardet.detect(telling or b"ascii", include_encodings=_ENCODINGS)
-    # Turkish, taken for Windows-1252, looks Icelandic.
-    least = _SURE if guess["language"] == "is" else _SURE_OF.get(guess["encoding"] or "", _SURE)
-    if guess["encoding"] and guess["confidence"] >= least:
-        with suppress(UnicodeDecodeError):
-            return data.decode(guess["encoding"])
-    raise InputError(t("tables.not_text", name=file_name))
+    guess = chardet.detect(
+        data,
+        # Rows of English or figures would outvote a Chinese header.
+        max_bytes=len(data) + 1 if data[:64].isascii() else 80,
+        include_encodings=_ENCODINGS,
+        no_match_encoding=None,
+    )
+    encoding = guess["encoding"] if guess["confidence"] >= _LEAST_CONFIDENCE else None
+    try:
+        return io.TextIOWrapper(io.BytesIO(data), encoding or "utf-8").read()
+    except UnicodeError as error:
+        raise InputError(t("tables.not_text", name=file_name)) from error

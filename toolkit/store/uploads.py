@@ -4,7 +4,7 @@ import io
 import json
 import re
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import Any
 
@@ -105,14 +105,15 @@ class UploadStore:
         return Contents(described["text"], described["characters"], tuple(tables), choices, hidden)
 
     def _read_again(self, name: str, text: str | None, characters: int, listed: list[Any]) -> Contents:
-        """Version 0.1 kept tables in SQLite. A file that would now be refused stays as it was read then."""
-        data = self._field(name, "data")
-        try:
-            contents = check_upload(name, data).contents
-        except InputError:
-            contents = Contents(
-                text, characters, _from_sqlite(self._field(name, "image"), listed) if listed else ()
-            )
+        """Version 0.1 kept tables in SQLite. A file that may not be read as well now stays as it was read."""
+        data, contents = self._field(name, "data"), None
+        with suppress(InputError, UnicodeDecodeError):
+            # It told the older encodings apart in another way.
+            if data.startswith(b"PK") or data.decode():
+                contents = check_upload(name, data).contents
+        contents = contents or Contents(
+            text, characters, _from_sqlite(self._field(name, "image"), listed) if listed else ()
+        )
         self._write(name, data, contents)
         return contents
 

@@ -67,7 +67,7 @@ def _parse(name: str, data: bytes, choices: Choices) -> Contents:
     if kind == "txt" and text.count("\t") >= text.count("\n") > 1:
         with suppress(InputError):
             tables = _tables(name, data, choices)
-    return Contents("\n".join(text[:MAX_TEXT_CHARACTERS].splitlines()).strip(), len(text), tables, choices)
+    return Contents(text[:MAX_TEXT_CHARACTERS].strip(), len(text), tables, choices)
 
 
 def _tables(name: str, data: bytes, choices: Choices) -> tuple[Table, ...]:

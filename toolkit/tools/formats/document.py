@@ -17,7 +17,7 @@ _BLANK = re.compile(r"\s*")
 def file_text(data: bytes, name: str) -> str:
     if len(data) > MAX_FILE_BYTES:
         raise SourceError("too_large", name=name, limit=MAX_FILE_MB)
-    return re.sub(r"\r\n?", "\n", decode_text(data, name))
+    return decode_text(data, name)
 
 
 def read_documents(data: bytes, name: str) -> list[Any]:

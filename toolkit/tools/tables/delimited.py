@@ -13,7 +13,7 @@ from toolkit.i18n import InputError, t
 
 # In order of preference: a comma is the likeliest to be part of a value.
 _DELIMITERS = "\t;,|，"
-_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
+_DECLARATION = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)
 _SAMPLE_CHARACTERS = 200_000
 _SAMPLE_RECORDS = 200
 
@@ -45,7 +45,7 @@ def read_delimited(data: bytes, file_name: str) -> Delimited:
 
 def _fit(sample: str, delimiter: str) -> float:
     """How many records the delimiter splits, and how evenly."""
-    records = csv.reader(io.StringIO(sample, newline=None), delimiter=delimiter, skipinitialspace=True)
+    records = csv.reader(io.StringIO(sample), delimiter=delimiter, skipinitialspace=True)
     try:
         widths = [len(record) for record in islice(filter(None, records), _SAMPLE_RECORDS)]
     except csv.Error:

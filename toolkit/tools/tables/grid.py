@@ -73,8 +73,8 @@ def _all_at_once(file: Delimited) -> pa.Table | None:
     ):
         return None
     mark = f"\\x{ord(file.delimiter):02x}"
-    cell = rf'(?:"(?:[^"\r\n]|"")*"|[^"{mark}\r\n]*)'
-    is_plain = rf"^{cell}(?:[{mark}\r\n]{cell})*$"
+    cell = rf'(?:"(?:[^"\n]|"")*"|[^"{mark}\n]*)'
+    is_plain = rf"^{cell}(?:[{mark}\n]{cell})*$"
     if b'"' in file.text and not pc.match_substring_regex(pa.scalar(file.text), is_plain).as_py():
         return None
     names = list(map(str, range(width)))
