@@ -77,6 +77,10 @@ def test_settings_change_nothing_before_use_and_keep_what_was_typed(visit):
             expect(page.get_by_role("checkbox", name="Responses API")).to_be_checked()
             button(page, "Test the connection").click()
             expect(page.get_by_test_id("stAlertContentError")).to_be_visible()
+
+            page.get_by_label("Temperature", exact=True).fill("5")
+            button(page, "Use this endpoint").click()
+            expect(page.get_by_test_id("stAlertContentError")).to_contain_text("from 0 to 2")
         assert b.paths[-1].endswith("/v1/responses")
         assert {sent["authorization"] for sent in a.headers} == {"Bearer key-of-a"}
         assert {sent["authorization"] for sent in b.headers} == {"Bearer key-of-b"}

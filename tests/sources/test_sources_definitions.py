@@ -141,3 +141,23 @@ def test_what_a_request_body_holds_beside_its_tools_is_named():
     body = {"system": "Be brief.", "temperature": 0, "tools": [WEATHER]}
     [notice] = definition_source("body", f"{json.dumps(body)}\n{json.dumps(body)}".encode()).notices
     assert "not: system, temperature" in notice
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        "const tools: Tool[] = [{name: \"look\", description: 'Look.', strict: true}];",
+        '// Mine\n[{"name": "look", "description": "Look.",},]',
+        "[{'name': 'look', 'description': 'Look.', 'strict': True}]",
+        '    tools=[{"name": "look", "description": "Look."}],',
+        'client.create(\n    input=[],\n    tools=[{"name": "look", "description": "Look."}],\n)',
+        'def main():\n    tools = [{"name": "look", "description": "Look."}]',
+    ],
+)
+def test_definitions_as_they_are_copied_out_of_code(pasted):
+    assert [(tool.name, tool.description) for tool in read(pasted)] == [("look", "Look.")]
+
+
+def test_a_pasted_function_is_sent_to_the_command_line():
+    with pytest.raises(InputError, match="--tools"):
+        read('@tool\ndef look(at: str):\n    """Look."""')

@@ -5,7 +5,7 @@ import pytest
 
 from tests.store.old_data import VERSION_1, copy_old_home, files_holding
 from toolkit.cli import main
-from toolkit.i18n import InputError, speaking
+from toolkit.i18n import speaking
 from toolkit.models.choice import ModelChoice
 from toolkit.tools.toolset import Edit
 from toolkit.workspace.host import Host
@@ -170,8 +170,7 @@ def test_replacing_one_tool_never_hides_another_projects(start, project):
 def test_two_files_of_one_name_are_both_kept_and_the_same_file_once(start):
     toolbox = start()
     assert [add(toolbox, {"name": name}) for name in "ab"] == ["tools.json", "tools (2).json"]
-    with pytest.raises(InputError, match="here already"):
-        add(toolbox, {"name": "b"})
+    assert add(toolbox, {"name": "b"}) == "tools (2).json"
     assert start().originals().names[-2:] == ["a", "b"]
 
 

@@ -7,13 +7,14 @@ import streamlit as st
 
 from toolkit.i18n import InputError, t
 from toolkit.models.base import ModelError
-from toolkit.models.choice import MIN_WINDOW, ModelChoice
+from toolkit.models.choice import ModelChoice
 from toolkit.models.endpoint.address import checked_address
 from toolkit.models.endpoint.presets import OPENAI, PRESETS, preset_at
 from toolkit.ui.markup import code, plain
 from toolkit.ui.preferences import protocol_choice
 from toolkit.workspace.models import Models
 
+_MAX_TEMPERATURE = 2
 _ADDRESSES = {preset.name: preset.base_url for preset in PRESETS}
 
 
@@ -30,11 +31,12 @@ def endpoint_form(models: Models) -> None:
     protocol = protocol_choice(("native", "prompted"), start, "endpoint-protocol")
     is_customised = (start.temperature, start.window, start.api) != (None, None, "auto")
     with st.expander(t("settings.advanced"), is_customised, type="compact"):
+        # A box with bounds would keep a value outside them to itself, and the earlier one would be saved.
         default = t("settings.providers_default")
         temperature = st.number_input(
-            t("settings.temperature"), 0.0, 2.0, start.temperature, format="%g", placeholder=default
+            t("settings.temperature"), value=start.temperature, step=0.1, format="%g", placeholder=default
         )
-        window = st.number_input(t("settings.window"), MIN_WINDOW, value=start.window, step=1024)
+        window = st.number_input(t("settings.window"), value=start.window, step=1024)
         api = "responses" if st.checkbox(t("settings.responses"), start.api == "responses") else "auto"
     with st.container(horizontal=True):
         wants_use = st.button(t("settings.use_endpoint"), type="primary", on_click=_take_key)
@@ -46,6 +48,8 @@ def endpoint_form(models: Models) -> None:
         elif wants_use or wants_test:
             if not (address and name):
                 raise InputError(t("settings.incomplete"))
+            if not 0 <= (temperature or 0) <= _MAX_TEMPERATURE:
+                raise InputError(t("settings.bad_temperature", most=_MAX_TEMPERATURE))
             # In one step, since an address that ends in /responses also sets `api`.
             choice = replace(
                 start,

@@ -64,6 +64,8 @@ def clash_question(added: AddedSources) -> None:
             for answer in ANSWERS:
                 if st.button(t(f"toolspage.answers.{answer}"), f"{answer}:{fingerprint(label)}"):
                     session.action(added.answer)(label, answer)
+                    if answer == "text":
+                        st.toast(t("toolspage.text_taken", names=plain(", ".join(clash.in_use.names))))
                     st.rerun()
 
     if first := next(iter(added.clashes.items()), None):
@@ -110,10 +112,12 @@ def add_definitions(toolbox: Toolbox) -> None:
             given.append((pasted_name, pasted.encode("utf-8-sig")))
         for name, data in given:
             try:
-                toolbox.add_definitions(name, data)
+                label = toolbox.add_definitions(name, data)
             except InputError as error:
                 refusals.append(str(error))
             else:
+                if label not in toolbox.added.clashes:
+                    st.toast(t("toolspage.added", name=plain(label)))
                 if name == pasted_name:
                     state["definition-text"] = ""
         state["definitions-added"] = state.get("definitions-added", 0) + 1
@@ -125,7 +129,7 @@ def add_definitions(toolbox: Toolbox) -> None:
         st.file_uploader(label, accept_multiple_files=True, max_upload_size=MAX_FILE_MB, key=uploader)
         st.text_area(t("toolspage.paste"), key="definition-text")
         st.form_submit_button(t("toolspage.add_definitions"), on_click=session.action(add))
-        for refusal in state.get("definitions-refused", []):
+        for refusal in state.pop("definitions-refused", []):
             st.error(plain(refusal))
 
 

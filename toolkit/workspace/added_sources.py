@@ -7,7 +7,6 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import PurePath
 from typing import Literal, TypeVar, get_args
 
-from toolkit.i18n import InputError, t
 from toolkit.store.database import Database
 from toolkit.store.edits import EditStore
 from toolkit.store.settings import SettingsStore
@@ -64,12 +63,15 @@ class AddedSources:
         return str(self._settings.current.definitions[label]["text"])
 
     def add_definitions(self, name: str, data: bytes) -> str:
-        """The label that they go by, which is among `clashes` if the user has to be asked first."""
+        """The label that they go by, which is among `clashes` if the user has to be asked first.
+
+        Adding the same text again, as a double click does, changes nothing.
+        """
         with self._lock:
             text = file_text(data, name)
             for label in self._settings.current.definitions:
                 if self.text(label) == text and not self._choices(label).skipped:
-                    raise InputError(t("toolspage.already_added", name=name, label=label))
+                    return label
             definition_source(name, data)
             waiting = [label for label, clash in self.clashes.items() if clash.text != text]
             label = free_label(

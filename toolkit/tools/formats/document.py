@@ -1,16 +1,23 @@
-"""A JSON, JSON Lines or YAML file, or a Python literal, as plain data, within limits."""
+"""A JSON, JSON Lines or YAML file, or a literal from code, as plain data, within limits."""
 
-import ast
 import json
 import re
+import textwrap
+from contextlib import suppress
 from typing import Any
 
 from toolkit.common.text import decode_text
 from toolkit.tools.formats.limits import MAX_DEPTH, MAX_FILE_BYTES, MAX_FILE_MB
+from toolkit.tools.formats.literals import (
+    JAVASCRIPT,
+    MAX_JSON5_CHARS,
+    PYTHON,
+    javascript_document,
+    python_documents,
+)
 from toolkit.tools.formats.message import SourceError
 
 _CODE_FENCE = re.compile(r"```\w*(\n.*)```", re.DOTALL)
-_ASSIGNMENT = re.compile(r"^\w+(: *[\w.]+(\[.*\])?)? *= *[\[{]", re.MULTILINE)
 _BLANK = re.compile(r"\s*")
 
 
@@ -25,11 +32,14 @@ def read_documents(data: bytes, name: str) -> list[Any]:
     text = file_text(data, name)
     if fenced := _CODE_FENCE.fullmatch(text.strip()):
         text = fenced[1]
+    text, is_yaml = textwrap.dedent(text), name.lower().endswith((".yaml", ".yml"))
     # Broken JSON is not retried as YAML, which would read a comment as part of a key.
-    if text.lstrip().startswith(("{", "[", "//", "/*")) and not name.lower().endswith((".yaml", ".yml")):
+    if text.lstrip().startswith(("{", "[", "//", "/*")) and not is_yaml:
         documents = _json_documents(text, name)
-    elif _ASSIGNMENT.search(text) and not name.lower().endswith((".yaml", ".yml")):
-        documents = _python_documents(text, name)
+    elif JAVASCRIPT.match(text) and not is_yaml:
+        documents = [javascript_document(text, name)]
+    elif PYTHON.search(text) and not is_yaml:
+        documents = python_documents(text, name)
     else:
         from toolkit.tools.formats.yaml_text import yaml_documents
 
@@ -64,33 +74,13 @@ def _json_documents(text: str, name: str) -> list[Any]:
             document, position = decoder.raw_decode(text, blank.end())
             documents.append(document)
     except json.JSONDecodeError as error:
+        if not documents and len(text) <= MAX_JSON5_CHARS:
+            with suppress(SourceError):
+                return python_documents(text, name)
+            return [javascript_document(text, name)]
         raise SourceError("bad_syntax", name=name, line=error.lineno, kind="JSON", error=error.msg) from error
     except RecursionError as error:
         raise SourceError("too_deep", name=name, limit=MAX_DEPTH) from error
     except ValueError as error:
         raise SourceError("not_json", name=name, error=str(error)) from error
-    return documents
-
-
-def _python_documents(text: str, name: str) -> list[Any]:
-    """The `tools = [...]` of a tutorial. The code is parsed, and none of it runs."""
-    try:
-        statements = ast.parse(text).body
-    except SyntaxError as error:
-        raise SourceError(
-            "bad_syntax", name=name, line=error.lineno, kind="Python", error=error.msg
-        ) from error
-    except (RecursionError, MemoryError, ValueError) as error:
-        raise SourceError("too_deep", name=name, limit=MAX_DEPTH) from error
-    values = {
-        ast.unparse(each.targets[0] if isinstance(each, ast.Assign) else each.target).lower(): each.value
-        for each in statements
-        if isinstance(each, ast.Assign | ast.AnnAssign) and isinstance(each.value, ast.List | ast.Dict)
-    }
-    documents = []
-    for value in [values["tools"]] if "tools" in values else values.values():
-        try:
-            documents.append(ast.literal_eval(value))
-        except (ValueError, TypeError) as error:
-            raise SourceError("not_a_literal", name=name, line=value.lineno) from error
     return documents

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from toolkit.i18n import InputError, t
@@ -48,7 +48,12 @@ def export(tools: Iterable[Tool], format: str) -> Exported:
         if not re.fullmatch(_NAME_RULES.get(format, _OPENAI_NAME_RULE), tool.name, re.ASCII):
             misnamed.append(tool.name)
         flawed += [t("export.flawed", tool=tool.name, flaw=flaw) for flaw in _refused(tool, entry, format)]
-    dropped = [t("export.dropped", field=field, tools=_listed(names)) for field, names in losers.items()]
+    fields: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for field, names in losers.items():
+        fields[tuple(names)].append(f"“{field}”")
+    dropped = [
+        t("export.dropped", fields=", ".join(lost), tools=_listed(names)) for names, lost in fields.items()
+    ]
     if misnamed:
         dropped.append(t("export.misnamed", format=format, tools=_listed(misnamed)))
     document = {"gemini": [{"functionDeclarations": entries}], "mcp": {"tools": entries}}.get(format, entries)
@@ -119,7 +124,7 @@ def _translated(tool: Tool, written: JsonObject, format: str) -> tuple[JsonObjec
     return entry, lost
 
 
-def _listed(names: list[str]) -> str:
+def _listed(names: Sequence[str]) -> str:
     shown = ", ".join(names[:_MAX_NAMES_LISTED])
     rest = len(names) - _MAX_NAMES_LISTED
     return t("export.and_more", names=shown, count=rest) if rest > 0 else shown

@@ -12,13 +12,12 @@ from urllib.parse import urlsplit
 
 from toolkit.common.masking import remember
 from toolkit.i18n import InputError
-from toolkit.tools.formats.document import file_text, read_documents
+from toolkit.tools.formats.document import read_documents
 from toolkit.tools.formats.message import SourceError
 from toolkit.tools.formats.read import server_table
 from toolkit.tools.sources.mcp_variables import Variables
 from toolkit.tools.tool import JsonObject, fingerprint
 
-_SERVER_TABLE = re.compile(r'"(mcpServers|servers)"\s*:')
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 # Clients differ on whether `timeout` counts seconds or milliseconds.
 _MILLISECONDS_FROM = 1000
@@ -90,7 +89,7 @@ def url_server(url: str, headers: Mapping[str, str], label: str = "", **options:
 
 def config_servers(path: Path, data: bytes) -> list[Server] | None:
     """The servers of a config as Claude Desktop, Cursor or VS Code saves it; None for any other file."""
-    for document in _documents(data, path.name):
+    for document in read_documents(data, path.name):
         # VS Code's settings file holds the same config under "mcp".
         config = document.get("mcp", document) if isinstance(document, dict) else None
         if isinstance(config, dict) and (table := server_table(config)) is not None:
@@ -111,22 +110,6 @@ def _servers(table: JsonObject, name: str, variables: Variables, redirect: str) 
     if not servers:
         raise SourceError("no_servers", name=name)
     return servers
-
-
-def _documents(data: bytes, name: str) -> list[Any]:
-    try:
-        return read_documents(data, name)
-    except SourceError:
-        import json5
-
-        # Editors allow comments and trailing commas. Their parser is too slow to try on every broken file.
-        text = file_text(data, name)
-        if not _SERVER_TABLE.search(text):
-            raise
-        try:
-            return [json5.loads(text)]
-        except (ValueError, RecursionError) as error:
-            raise SourceError("bad_config", name=name, error=str(error).replace("<string>:", "")) from None
 
 
 def _configured(label: str, entry: Any, variables: Variables, redirect: str) -> Server:
