@@ -138,3 +138,10 @@ def test_what_the_documents_allow_is_not_flagged():
     nested = taking(query={"type": "object", "properties": {"$gt": {"anyOf": [TEXT, NUMBER]}}})
     declared = defined({**OLD_BOUND.parameters, "$schema": "http://json-schema.org/draft-04/schema#"})
     assert [refusals(made) for made in (nested, declared, strict(city=TEXT))] == [[], [], []]
+
+
+@pytest.mark.parametrize("name", ["get_context_length", "is_valid_api_key", "insufficient_funds"])
+def test_a_tools_name_in_a_refusal_is_not_taken_for_its_cause(name):
+    with Scripted([error(400, f"Duplicate function: {name}")]) as server:
+        turn = Agent([Tool(name, "Look.")], model="test", base_url=server.url).ask("Hi")
+    assert turn.finished.cause == "other" and name in turn.error

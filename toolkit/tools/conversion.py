@@ -1,5 +1,6 @@
 """Reading the values whose meaning is plain, although a model wrote them as the wrong type."""
 
+import ast
 import copy
 import json
 from collections.abc import Iterable, Iterator
@@ -48,11 +49,11 @@ def _convert(arguments: Any, path: tuple[Any, ...], written: str | None) -> Conv
         arguments = arguments[step]
     if written is not None:
         try:
-            value = json.loads(written.lower() if written in ("True", "False") else written)
-            json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
-        except (ValueError, RecursionError):
+            value = _literal(written.strip())
+            is_json = json.loads(json.dumps(value, allow_nan=False, ensure_ascii=False).encode()) == value
+        except (ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             return None
-        if isinstance(value, str):
+        if isinstance(value, str) or not is_json:
             return None
         is_whole = isinstance(value, float) and value.is_integer() and abs(value) < _EXACT_FLOATS
         arguments[last] = int(value) if is_whole else value
@@ -61,3 +62,11 @@ def _convert(arguments: Any, path: tuple[Any, ...], written: str | None) -> Conv
     else:
         return None
     return Conversion(".".join(map(str, path)), written)
+
+
+def _literal(text: str) -> Any:
+    """Models write a value as JSON, or as Python prints it."""
+    try:
+        return json.loads(text.lower() if text.isalpha() else text)
+    except ValueError:
+        return ast.literal_eval(text)

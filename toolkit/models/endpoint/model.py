@@ -76,6 +76,8 @@ class EndpointModel(Model):
             except (Refusal, Broken, ModelError) as error:
                 failure = error
             yield transfer.exchange()
+            if isinstance(failure, Refusal):
+                failure.overlook(offer.by_wire_name)
             if isinstance(failure, Refusal) and not has_shown and (quirk := remedy(failure, body, quirks)):
                 self.quirks |= {quirk}
                 continue

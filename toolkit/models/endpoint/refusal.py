@@ -3,7 +3,7 @@
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -70,6 +70,11 @@ class Refusal(Exception):
         said += [metadata.get("raw")] if isinstance(metadata, dict) else []
         self.detail = " ".join(" ".join(str(part) for part in said if part).split())[:_MAX_DETAIL_CHARS]
         self._text = f"{self.detail} {json.dumps(body, ensure_ascii=False)}".lower()
+
+    def overlook(self, names: Iterable[str]) -> None:
+        """Leave the user's own names out of the diagnosis: `get_context_length` would read like a cause."""
+        own = {name.lower() for name in names if not name.isalpha()}
+        self._text = re.sub(r"[\w-]+", lambda word: "" if word[0] in own else word[0], self._text)
 
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self._text) is not None
