@@ -10,7 +10,7 @@ from typing import Any
 from toolkit.common.stop import Stop
 from toolkit.common.words import words
 from toolkit.i18n import t
-from toolkit.models.base import Model, Request
+from toolkit.models.base import Model, Request, Route
 from toolkit.models.events import CallBegun, ModelEvent, Notice, Reply, Routed, TextDelta
 from toolkit.models.messages import ToolMessage
 from toolkit.tools.tool import JsonObject, Tool, ToolCall, ToolResult
@@ -55,6 +55,18 @@ class WordMatch(Model):
         yield Notice(t("endpoint.word_match.shared", name=tool.name, words=", ".join(shared[tool.name])))
         yield CallBegun(tool.name)
         yield Reply(calls=(ToolCall(tool.name, _arguments(tool, prompt)),))
+
+    def route(self, request: Request, stop: Stop, *, first_name_only: bool = False) -> Route:
+        """Finding the arguments takes as long as choosing, so a name alone is not kept waiting."""
+        if not first_name_only:
+            return super().route(request, stop)
+        scores = None
+        for event in self.reply(request, stop):
+            if isinstance(event, Routed):
+                scores = event
+            elif isinstance(event, CallBegun):
+                return Route((ToolCall(event.name, {}),), scores)
+        return Route((), scores)
 
 
 def _say(text: str) -> Iterator[ModelEvent]:
