@@ -6,6 +6,7 @@ import pytest
 
 from tests.fakes import until
 from tests.lab.lab_kit import by_overlap, setup_with, toolset
+from toolkit.lab import sentences
 from toolkit.lab.cases import Case
 from toolkit.lab.comparison import Comparison
 from toolkit.models.choice import ModelChoice
@@ -76,11 +77,13 @@ def test_a_deleted_case_is_gone_from_the_file_and_runs_keep_their_figures(tmp_pa
     for prompt in ("private one", "private two", "private two"):
         lab.cases.update(secret, lambda case, prompt=prompt: replace(case, prompt=prompt))
         finish(lab, lab.run_suite, "run", lab.cases.all(), setup)
+    details = sentences.details(lab.saved_run(lab.runs.entries()[0].id))
     lab.change(prompt="private two")
     lab.delete_cases([secret])
     assert b"private" not in b"".join(path.read_bytes() for path in tmp_path.glob("lab.*"))
     runs = [lab.saved_run(entry.id) for entry in lab.runs.entries()]
     assert [run.accuracy for run in runs] == [0.5] * 3
+    assert sentences.details(runs[0]) == details
     assert Comparison.of(runs[1].results, runs[2].results).paired == 2
     finish(lab, lab.run_suite, "run", lab.cases.all(), setup)
     assert len(setup.model.requests) == 3

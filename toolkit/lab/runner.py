@@ -4,7 +4,8 @@ import itertools
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Protocol
@@ -117,6 +118,7 @@ class Sampler:
         self.runner, self.model = runner, model
         self.slots = runner.concurrency or model.concurrency
         self._in_flight = threading.Semaphore(self.slots)
+        self._next_in_line = threading.Lock()
         self._started = time.time()
         self._lock = threading.Lock()
         self._asking: defaultdict[str, threading.Lock] = defaultdict(threading.Lock)
@@ -132,7 +134,7 @@ class Sampler:
         with self._asking[key]:
             if sample := self._stored(key, detail):
                 return sample
-            with self._in_flight:
+            with self._slot():
                 self.runner.stop.check()
                 sample = self.ask(request, detail)
             if self.model.identity != identity:  # A first request may have downloaded the weights.
@@ -152,6 +154,16 @@ class Sampler:
         if known is None or known[0] is not tool:
             known = self._tool_tokens[tool.name] = tool, self.model.tool_tokens(tool)
         return known[1]
+
+    @contextmanager
+    def _slot(self) -> Iterator[None]:
+        """No task takes back the slot that it has just freed, or another would be left to end alone."""
+        with self._next_in_line:
+            self._in_flight.acquire()
+        try:
+            yield
+        finally:
+            self._in_flight.release()
 
     def _key(self, request: Request, detail: Detail, repeat: int) -> str:
         # A guided model may look something up before the call that it chose, so its name is asked apart.

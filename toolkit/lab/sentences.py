@@ -72,7 +72,9 @@ def got(result: Result) -> str:
 def mistake(result: Result) -> str:
     """What went wrong, and in a task at which step."""
     kind, place, (aim, routed) = t(f"lab.outcomes.{result.outcome}"), result.mistake, result.choice
-    if place is None or not result.case.is_task:
+    if result.outcome == "error":
+        text = t("lab.run.failed", kind=kind, error=result.error)
+    elif place is None or not result.case.is_task:
         text = t("lab.run.mistake", kind=kind, wanted=wanted(result.case), got=got(result))
     else:
         wish = calls(aim) + (f" {to_json(place.unmet)}" if place.unmet else "")

@@ -81,7 +81,7 @@ class Summary:
 
     @cached_property
     def metrics(self) -> Metrics:
-        return Metrics.total(result.metrics for result in self.results)
+        return Metrics.total(result.metrics for result in self.results if result.outcome != "error")
 
     @cached_property
     def choices(self) -> list[tuple[Choice, Result]]:

@@ -12,6 +12,8 @@ from toolkit.lab.run import Run
 from toolkit.store.database import Database
 from toolkit.tools.tool import JsonObject, fingerprint
 
+_GONE = "…"
+
 
 @dataclass(frozen=True)
 class RunEntry:
@@ -69,7 +71,7 @@ class RunStore:
             quoting = [r for r in saved["results"] if prompt_digest(r["case"]["prompt"]) in prompt_digests]
             for result in quoting:
                 if (case := Case(**result["case"])).key not in kept_keys:
-                    result |= _blank(case)
+                    result |= _blank(case, result)
             if quoting:
                 self._database.execute("UPDATE runs SET body = ? WHERE id = ?", [json.dumps(saved), entry.id])
 
@@ -82,12 +84,18 @@ class RunStore:
         return dict(json.loads(body))
 
 
-def _blank(case: Case) -> JsonObject:
-    """The mark in its prompt still pairs it across runs."""
+def _blank(case: Case, result: JsonObject) -> JsonObject:
+    """It stays the same kind of case, and the mark in its prompt still pairs it across runs."""
     stand_in = Case(
-        t("lab.cases.deleted", mark=case.key[:8]), case.expected, model_labelled=case.model_labelled
+        t("lab.cases.deleted", mark=case.key[:8]),
+        case.expected,
+        case.arguments and {_GONE: _GONE},
+        case.model_labelled,
+        forbidden=case.forbidden,
+        answer=case.answer and _GONE,
     )
-    return {"case": stand_in.record, "arguments": [], "events": [], "mistake": None, "error": ""}
+    arguments: list[JsonObject] = [{} for _ in result.get("arguments", ())]
+    return {"case": stand_in.record, "arguments": arguments, "events": [], "mistake": None, "error": ""}
 
 
 def _saved(result: Result) -> JsonObject:

@@ -4,7 +4,7 @@ from functools import cache, partial
 
 import streamlit as st
 
-from toolkit.i18n import t
+from toolkit.i18n import InputError, t
 from toolkit.lab import sentences
 from toolkit.lab.case_export import WRITERS, fits_excel
 from toolkit.lab.case_fields import case_from
@@ -64,6 +64,8 @@ def _add(bench: Bench, cases: list[Case]) -> None:
 def _new_case(bench: Bench, names: list[str]) -> None:
     def add() -> None:
         state, row = st.session_state, len(bench.lab.cases.all()) + 1
+        if not state["new-prompt"].strip():
+            raise InputError(t("lab.cases.no_prompt"))
         case = case_from(row, {"prompt": state["new-prompt"], "expected": state["new-expected"]})
         _add(bench, for_tools([case], names))
         state["new-prompt"] = ""

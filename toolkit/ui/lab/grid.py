@@ -32,6 +32,7 @@ def grid_tab(bench: Bench) -> None:
             t("labpage.grid.toolsets"),
             list(toolsets),
             format_func=_toolset_label,
+            wrap=True,
             **bench.option("grid_toolsets", chosen),
         )
     if cases := bench.checked_cases():
@@ -90,6 +91,7 @@ def _pick_models(bench: Bench) -> list[ModelChoice]:
         list(known),
         accept_new_options=models.endpoint is not None,
         help=t("labpage.grid.models_help"),
+        wrap=True,
         **session.bound("grid-models", list(map(_model_label, chosen)), save),
     )
     return chosen
