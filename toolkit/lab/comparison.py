@@ -10,7 +10,7 @@ from toolkit.lab.results import Result
 
 
 @dataclass(frozen=True)
-class Change:
+class Pair:
     before: Result
     after: Result
 
@@ -20,8 +20,8 @@ class Comparison:
     # The cases that both runs answered, and how many of them each got right.
     paired: int
     right_before: int
-    fixed: list[Change]
-    broken: list[Change]
+    fixed: list[Pair]
+    broken: list[Pair]
     # Cases in both runs whose request failed in either.
     failed: int = 0
 
@@ -29,7 +29,7 @@ class Comparison:
     def of(cls, before: Iterable[Result], after: Iterable[Result]) -> "Comparison":
         """A case that is listed twice is no more evidence than one, so it counts once."""
         old, new = ({result.case.key: result for result in side} for side in (before, after))
-        shared = [Change(old[key], result) for key, result in new.items() if key in old]
+        shared = [Pair(old[key], result) for key, result in new.items() if key in old]
         pairs = [pair for pair in shared if "error" not in (pair.before.outcome, pair.after.outcome)]
         return cls(
             paired=len(pairs),

@@ -148,9 +148,11 @@ class Lab:
 
         self._start("cases", work)
 
-    def clear_drafts(self) -> None:
-        with self._database.erasing():
-            self.change(drafts=[], unticked=self.state.unticked - {case.key for case in self.state.drafts})
+    def drop_drafts(self, settled: Sequence[Case]) -> None:
+        """Any that another tab has drafted since stay."""
+        keys = {case.key for case in settled}
+        waiting = [case for case in self.state.drafts if case.key not in keys]
+        self.change(drafts=waiting, unticked=self.state.unticked - keys)
 
     def explain(self, asked: Explainer) -> None:
         tool = self.state.explained_tool

@@ -152,7 +152,7 @@ def _drafts(bench: Bench) -> None:
     def settle(*, keep: bool) -> None:
         if keep:
             _add(bench, [case for case in drafts if case.key not in bench.lab.state.unticked])
-        bench.lab.clear_drafts()
+        bench.lab.drop_drafts(drafts)
 
     rows = [
         {"keep": case.key not in unticked, "prompt": case.prompt, "expected": case.expected}
