@@ -26,8 +26,8 @@ elif not workspace.is_student:
         teacher.model_state(room)
     invite, progress, contest = st.tabs(
         [t(f"classroom.tabs.{name}") for name in ("invite", "progress", "challenge")],
-        key="class-tab",
-        on_change="rerun",
+        key="tab",
+        bind="query-params",
     )
     with invite:
         teacher.invitation(room)

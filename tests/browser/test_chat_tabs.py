@@ -1,10 +1,11 @@
 import json
+import re
 import threading
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.app_driver import App, ask, attach, last_reply
+from tests.app_driver import App, ask, attach, last_reply, sidebar_tool
 from tests.fakes import until
 from tests.scripted import Scripted, call
 from tests.store.old_data import files_holding
@@ -69,6 +70,31 @@ def test_edits_to_a_waiting_call_outlast_a_restart_but_not_their_chat(visit):
             page.get_by_role("menuitem").click()
             expect(form).to_have_count(0)
             assert files_holding("private@example.org") == []
+
+
+def test_widgets_that_load_slowly_erase_nothing(visit):
+    mail = {"to": "ann@example.com", "subject": "Hi", "body": "One"}
+    with Scripted([call("send_email", mail)]) as server, served_by(server) as app:
+        page, held = visit("about:blank"), []
+        page.route(
+            re.compile(r"/js/(Checkbox|Selectbox|TextInput|TextArea)\."), lambda route: held.append(route)
+        )
+        page.goto(app.url)
+        ask(page, "Mail Ann")
+        expect(page.get_by_role("button", name="Approve")).to_be_visible()
+        page.get_by_role("button", name="Chats").click()
+        expect(page.get_by_role("button", name="Delete this chat")).to_be_visible()
+        page.keyboard.press("Escape")
+        assert len(held) == 4
+        for route in held:
+            route.continue_()
+        expect(page.get_by_role("textbox", name="body")).to_have_value("One")
+        expect(sidebar_tool(page, "send_email").locator("input")).to_be_checked()
+        page.get_by_role("button", name="Approve").click()
+        until(lambda: len(server.requests) > 1)
+        sent = server.requests[1]
+        assert json.loads(sent["messages"][-2]["tool_calls"][0]["function"]["arguments"]) == mail
+        assert sent["tools"] == server.requests[0]["tools"]
 
 
 def test_tabs_follow_one_chat_and_back_goes_back(visit):

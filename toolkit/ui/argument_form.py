@@ -115,8 +115,10 @@ class ArgumentForm:
         ]
 
     def _box(self, field: Field) -> None:
-        options = session.drafted(f"{self._key}:field:{field.name}", self._first_text(field))
-        label, text = f"**{plain(field.name)}**", self._text(field)
+        label, text, choices = f"**{plain(field.name)}**", self._text(field), None
+        if field.box == "choice":
+            choices = list(dict.fromkeys([*([] if field.is_required else [""]), *field.choices, text]))
+        options = session.drafted(f"{self._key}:field:{field.name}", self._first_text(field), choices)
         origin = self._origins.get(field.name)
         if origin and (invented := [each for each in origin.invented if each in text]):
             label += f" :red-badge[{t('chat.made_up', values=code(', '.join(invented)))}]"
@@ -127,8 +129,7 @@ class ArgumentForm:
             field.text(field.schema["default"]) if field.box != "lines" and "default" in field.schema else ""
         )
         if field.box == "choice":
-            choices = list(dict.fromkeys([*([] if field.is_required else [""]), *field.choices, text]))
-            st.selectbox(label, choices, placeholder=hint, **options)
+            st.selectbox(label, placeholder=hint, **options)
         elif field.box in ("addresses", "line", "number"):
             st.text_input(label, placeholder=hint, live=True, **options)
         else:

@@ -32,9 +32,13 @@ def model_picker(workspace: Workspace) -> None:
     labels = [model_label(choice) for choice in offered]
     st.selectbox(
         t("sidebar.model"),
-        range(len(offered)),
         format_func=labels.__getitem__,
-        **session.bound(f"model:{labels}", offered.index(models.choice), lambda i: models.choose(offered[i])),
+        **session.bound(
+            f"model:{labels}",
+            offered.index(models.choice),
+            lambda i: models.choose(offered[i]),
+            range(len(offered)),
+        ),
     )
     if models.problem:
         st.warning(plain(models.problem), icon=":material/warning:")

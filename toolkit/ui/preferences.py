@@ -18,9 +18,9 @@ from toolkit.workspace.models import Models
 def language(settings: SettingsStore) -> None:
     names = {"": t("settings.browser_language"), **LANGUAGES}
     options = session.bound(
-        "language", settings.current.language or "", lambda new: settings.change(language=new)
+        "language", settings.current.language or "", lambda new: settings.change(language=new), list(names)
     )
-    st.selectbox(t("settings.language"), list(names), format_func=names.__getitem__, **options)
+    st.selectbox(t("settings.language"), format_func=names.__getitem__, **options)
 
 
 def round_limit(settings: SettingsStore) -> None:

@@ -1,6 +1,6 @@
 """What ties a browser tab to its workspace, its language and its open chat."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial, wraps
 from pathlib import Path
@@ -104,8 +104,13 @@ def show_problem() -> None:
         st.toast(plain(problem), icon=":material/error:", duration="long")
 
 
-def bound(key: str, stored: Value, save: Callable[[Value], object]) -> dict[str, Any]:
-    """Widget options that show a stored value and save each change, also when another tab changes it."""
+def bound(
+    key: str, stored: Value, save: Callable[[Value], object], choices: Sequence[Value] | None = None
+) -> dict[str, Any]:
+    """Widget options that show a stored value and save each change, also when another tab changes it.
+
+    A widget that picks one of several needs its `choices`.
+    """
     seen = f"{key}:stored"
     if key not in st.session_state or st.session_state.get(seen) != stored:
         st.session_state[key] = st.session_state[seen] = stored
@@ -115,10 +120,17 @@ def bound(key: str, stored: Value, save: Callable[[Value], object]) -> dict[str,
         # Or it would be sent back to the box, over whatever has been typed since.
         st.session_state[seen] = st.session_state[key]
 
-    return {"key": key, "on_change": action(change)}
+    return {"key": key, "on_change": action(change), **_starting_at(stored, choices)}
 
 
-def drafted(key: str, initial: str) -> dict[str, Any]:
+def _starting_at(stored: object, choices: Sequence[object] | None) -> dict[str, Any]:
+    """Session state is sent once. A widget whose code loads later would start blank, and save that."""
+    if choices is not None:
+        return {"options": choices, "index": choices.index(stored) if stored in choices else None}
+    return {"default" if isinstance(stored, list) else "value": stored}
+
+
+def drafted(key: str, initial: str, choices: Sequence[str] | None = None) -> dict[str, Any]:
     """Widget options for text that is not sent yet, and that a reload, a restart or another tab finds."""
     drafts = workspace().drafts
-    return bound(key, drafts.get(key, initial), partial(drafts.save, key))
+    return bound(key, drafts.get(key, initial), partial(drafts.save, key), choices)

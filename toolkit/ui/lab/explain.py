@@ -55,8 +55,14 @@ def _question(bench: Bench) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.text_input(t("lab.columns.prompt"), **bench.option("prompt", _prompt(bench)))
-        likeliest, tool = t("labpage.explain.likeliest"), bench.option("explained_tool")
-        st.selectbox(t("labpage.explain.tool"), names, None, placeholder=likeliest, width=220, **tool)
+        likeliest = t("labpage.explain.likeliest")
+        st.selectbox(
+            t("labpage.explain.tool"),
+            format_func=lambda name: name or likeliest,
+            placeholder=likeliest,
+            width=220,
+            **bench.option("explained_tool", choices=[None, *names]),
+        )
         if not model.deterministic:
             st.number_input(
                 t("labpage.explain.samples"), 1, MAX_SAMPLES, width=110, **bench.option("samples")

@@ -44,10 +44,10 @@ class Bench:
     def is_busy(self) -> bool:
         return self.working_on is not None
 
-    def option(self, name: str, default: object = None) -> dict[str, Any]:
+    def option(self, name: str, default: object = None, choices: list[Any] | None = None) -> dict[str, Any]:
         """Widget options that show a field of the lab's state, and save each change to it."""
         value = getattr(self.lab.state, name) if default is None else default
-        return session.bound(f"lab-{name}", value, lambda new: self.lab.change(**{name: new}))
+        return session.bound(f"lab-{name}", value, lambda new: self.lab.change(**{name: new}), choices)
 
     def checked_cases(self) -> list[Case]:
         """The cases, or nothing after saying what stands in the way."""

@@ -115,7 +115,7 @@ def _prices(bench: Bench, models: list[ModelChoice]) -> None:
             for column, side in zip(st.columns(2), Price._fields, strict=True):
                 key = _price_key(choice, side)
                 options = session.bound(key, bench.lab.state.prices.get(key), partial(save, key))
-                column.number_input(t(f"labpage.grid.{side}"), 0.0, value=None, format="%.3f", **options)
+                column.number_input(t(f"labpage.grid.{side}"), 0.0, format="%.3f", **options)
 
 
 def _price_key(choice: ModelChoice, side: str) -> str:

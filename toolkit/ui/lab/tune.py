@@ -36,7 +36,7 @@ def _controls(bench: Bench, cases: list[Case]) -> None:
     label = bench.lab.state.writer if bench.lab.state.writer in labels else labels[usual]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choice = writers[
-            labels.index(st.selectbox(t("labpage.tune.writer"), labels, **bench.option("writer", label)))
+            labels.index(st.selectbox(t("labpage.tune.writer"), **bench.option("writer", label, labels)))
         ]
         budget = st.number_input(t("labpage.tune.budget"), 1, MAX_BUDGET, width=170, **bench.option("budget"))
         tuner = Tuner(bench.setup, bench.lab.runner(), models.open(choice) if choice else None, budget)

@@ -84,10 +84,10 @@ class Card:
         starting = {"tool": tool_names[0], "arguments": "{}"} if is_student else experiment.inputs
         for name, value in starting.items():
             keys[name], label = f"{self._key}:{name}:{current_language.get()}", t(f"learn.inputs.{name}")
-            options = session.drafted(keys[name], value)
+            options = session.drafted(keys[name], value, tool_names if name == "tool" else None)
             if name == "tool":
                 labels = {each: code(each) or t("step.no_tool") for each in tool_names}
-                st.radio(label, labels, format_func=labels.__getitem__, horizontal=True, **options)
+                st.radio(label, format_func=labels.__getitem__, horizontal=True, **options)
             else:
                 st.text_input(label, max_chars=MAX_INPUT_CHARS, live=True, **options)
         return keys

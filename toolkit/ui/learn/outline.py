@@ -94,7 +94,7 @@ def _student_name(workspace: Workspace) -> str:
     """In a class, the name given on joining. Anyone else may type one."""
     room = current_host().classroom
     if room and (student := room.store.student(workspace.id)):
-        return student.name
+        return student.label
     options = session.drafted("learn:name", "")
     name = st.text_input(t("learn.name"), max_chars=_MAX_NAME_CHARS, live=True, width=260, **options)
     return str(name).strip()
