@@ -186,6 +186,14 @@ def test_an_import_that_does_not_fit_the_disk_leaves_no_half_chat(start, server)
     assert [summary.id for summary in workspace.chats.summaries()] == [chat.id]
 
 
+def test_an_edit_outdates_own_turns_and_no_imported_one(start):
+    workspace = start()
+    own = asked(workspace).turns
+    imported = workspace.chat(workspace.import_chat("a.json", transcript_json("Handed in", own))).turns
+    workspace.toolbox.edit("post", Edit("Other words."))
+    assert workspace.reroutes.unchecked([*imported, *own], workspace.setup()) == own
+
+
 def test_past_turns_are_not_asked_again_for_tools_that_were_checked_before(start, server):
     workspace = start()
     chat = asked(workspace)

@@ -8,6 +8,8 @@ from toolkit.common.stop import Stop, Stopped
 from toolkit.common.worker import Worker
 from toolkit.lab.replay import is_outdated
 
+# An imported turn's id starts with this. Its tools were someone else's, so no edit here bears on it.
+IMPORTED = "imported-"
 # The tools that a first reply calls, or why there was none.
 Reroute = list[str] | Exception
 
@@ -41,7 +43,8 @@ class RerouteCheck:
         return self._outcomes.get(turn.id)
 
     def unchecked(self, turns: Sequence[Turn], setup: Setup) -> list[Turn]:
-        return [turn for turn in turns if turn.id not in self._outcomes and is_outdated(turn, setup)]
+        own = (turn for turn in turns if not turn.id.startswith(IMPORTED))
+        return [turn for turn in own if turn.id not in self._outcomes and is_outdated(turn, setup)]
 
     def start(self, turns: Sequence[Turn], history: Sequence[Turn], setup: Setup) -> None:
         self._worker.stop()

@@ -24,7 +24,7 @@ from toolkit.workspace.chat import Chat
 from toolkit.workspace.lab import Lab
 from toolkit.workspace.lessons import Lessons
 from toolkit.workspace.models import Models
-from toolkit.workspace.reroute import RerouteCheck
+from toolkit.workspace.reroute import IMPORTED, RerouteCheck
 from toolkit.workspace.toolbox import Toolbox
 
 
@@ -113,7 +113,7 @@ class Workspace:
         with self.database.transaction():
             for turn in turns:
                 for event in turn.events:
-                    self.chats.append(id, turn.id, event)
+                    self.chats.append(id, IMPORTED + turn.id, event)
             self.chats.rename(id, title)
         return id
 
