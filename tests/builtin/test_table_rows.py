@@ -56,6 +56,8 @@ TABLES = [
     "name,score|Ann,80|Bob,60|Cy,75|-Max,80|-Min,60|-Count,3",
     "name,score|Ann,80|Bob,60|Cy,75|-Median,75",
     "name,score|Ann,80|Bob,60|Max,80",
+    "shop,n|Aldi,100|Lidl,200|Total Wine,290|Spar,50",
+    "item,n|a,10|b,20|-Subtotal,30|c,1|d,2|?e,3",
     "task,time|a,26:30:00|b,7:45:00|-Total,34:15:00",
     "-Bank:,ACME,|-Account:,123,||date,payee,amount|2026-01-01,x,5|2026-01-02,y,7",
     "n,score||a,9||b,absent||c,100||d,absent",

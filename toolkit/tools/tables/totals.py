@@ -136,16 +136,13 @@ def _scan(
                 tried.append(running - _tally(run[np.argmax(names == names[-1]) :]))
         runs = running - np.array(tried)
         verdicts = list(_verdicts(row, values[at], runs))
-        # Between other rows, a bare "Total" that is near their sum may still be the company.
+        # Between other rows, "Total" or "Total Wine" may be near their sum and still be a company.
         is_closing = at == len(values) - 1 or (at + 1 in candidates and bool(candidates[at + 1].label))
-        if (
-            row.label
-            and (is_closing or not _BARE.fullmatch(row.label))
-            and _is_stale(row, values[at], runs, run)
-        ):
+        is_of_group = _ENDING.search(row.label, 1) and not _BARE.fullmatch(row.label)
+        if row.label and (is_closing or is_of_group) and _is_stale(row, values[at], runs, run):
             verdicts.append(True)
-        # After a subtotal, the last row's sum needs no label: it may be "Amount due".
-        if verdicts and at == len(values) - 1 and len(starts) > 1:
+        # After a subtotal, the sum of all rows needs no label: it may be "Amount due".
+        if at == len(values) - 1 and len(starts) > 1 and list(_verdicts(row, values[at], runs[:1])):
             verdicts.append(True)
         if verdicts:
             yield at, any(verdicts)
