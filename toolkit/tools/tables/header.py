@@ -11,7 +11,8 @@ from toolkit.i18n import InputError, t
 MAX_COLUMNS = 1000
 ROWS_SEARCHED = 50
 YEAR = re.compile(r"(19|20)\d\d")
-FIGURE = re.compile(r"[-+$€£¥]?\d[\d\s.,:/%-]*")
+# With \s in it, pandas would match it cell by cell in Python.
+FIGURE = re.compile("[-+$€£¥]?\\d[\\d \xa0\u202f.,:/%-]*")
 
 
 class Row(NamedTuple):

@@ -59,9 +59,9 @@ def _rows_of_names(grid: Grid, follows_gap: np.ndarray) -> list[int]:
     places = np.arange(len(grid))
     # A column of figures rules out most rows, and so comes first.
     for name in sorted(cells.columns, key=lambda name: -top[name].str.fullmatch(FIGURE.pattern).sum()):
-        places = places[~cells[name].str.fullmatch(FIGURE.pattern) | cells[name].str.fullmatch(YEAR.pattern)]
-        cells = grid.cells.iloc[places] if len(places) < len(cells) else cells
-    places = places[(cells != "").sum(axis=1) > 1]
+        is_name = ~cells[name].str.fullmatch(FIGURE.pattern) | cells[name].str.fullmatch(YEAR.pattern)
+        places, cells = places[is_name.to_numpy()], cells[is_name]
+    places = places[(cells != "").to_numpy().sum(axis=1) > 1]
     found: list[int] = places[follows_gap[places] | (np.diff(places, prepend=-2) > 1)].tolist()
     return found
 
