@@ -207,3 +207,12 @@ def test_a_deleted_upload_is_in_no_file_while_the_app_still_runs(start):
     assert files_holding("private-remark")
     toolbox.delete_upload("marks.csv")
     assert not files_holding("private-remark")
+
+
+def test_an_old_upload_can_be_deleted_beside_old_chats_and_runs(start):
+    copy_old_home()
+    owner = start().owner
+    owner.toolbox.delete_upload("pets.csv")
+    for table in ("events", "runs"):
+        assert not Database().rows(f"SELECT id FROM {table} WHERE instr(body, 'pets(')")
+    check_chats(start().owner)

@@ -13,6 +13,7 @@ from toolkit import Decision, ToolResult
 from toolkit.agent.transcript import transcript_json
 from toolkit.cli import main
 from toolkit.common.environment import home
+from toolkit.lab.cases import Case
 from toolkit.lab.replay import Variant
 from toolkit.models.choice import ModelChoice
 from toolkit.store import call_log
@@ -293,12 +294,14 @@ def test_a_deleted_chat_is_in_no_file_and_others_keep_their_log(start, server):
 
 
 @pytest.mark.parametrize("is_replaced", [False, True])
-def test_a_deleted_upload_is_gone_from_chats_that_never_asked_about_it(start, server, is_replaced):
+def test_a_deleted_upload_is_gone_from_chats_and_runs_that_never_asked_about_it(start, server, is_replaced):
     server.script = lambda body: "Hello."
     workspace = start()
     workspace.toolbox.upload("marks.csv", b"name,remark,n\nhen,private-remark,1\n")
     chat = asked(workspace, "Hello")
     assert "private-remark" in json.dumps(server.requests[-1])
+    workspace.lab.run_suite("run", [Case("Hello", "none")], workspace.setup())
+    until(lambda: workspace.lab.job.state == "done")
     if is_replaced:
         workspace.toolbox.upload("marks.csv", b"name,n\nhen,1\n")
     else:

@@ -14,6 +14,10 @@ from toolkit.tools.builtin.table_names import named_tables
 from toolkit.tools.builtin.uploads import Contents, Upload, check_upload
 from toolkit.tools.tables.table import Choice, Table
 
+_OFFERS = (
+    "SELECT events.id, body FROM events JOIN chats ON chats.id = chat "
+    "WHERE kind = 'Offered' AND workspace = ?"
+)
 _FORGET_REQUESTS = (
     "UPDATE events SET body = json_set(body, '$.request', json('{}')) "
     "WHERE kind = 'Exchange' AND (chat, turn) = (SELECT chat, turn FROM events WHERE id = ?)"
@@ -31,8 +35,10 @@ class UploadStore:
         return {name: Upload(size, partial(self._contents, name)) for name, size in rows}
 
     def save(self, name: str, data: bytes, contents: Contents) -> None:
-        with self._database.erasing() if name in self.all() else self._database.transaction():
-            self._forget_notes(name)
+        is_replaced = name in self.all()
+        with self._database.erasing() if is_replaced else self._database.transaction():
+            if is_replaced:
+                self._forget_notes(name)
             self._write(name, data, contents)
 
     def _write(self, name: str, data: bytes, contents: Contents) -> None:
@@ -66,25 +72,19 @@ class UploadStore:
 
     def _forget_notes(self, name: str) -> None:
         """The note of `query_data` quotes a table's cells, and every turn and run records that note."""
-        uploads = self.all()
-        tables = (
-            [each.name for each in named_tables(uploads) if each.file_name == name] if name in uploads else []
-        )
+        tables = [each.name for each in named_tables(self.all()) if each.file_name == name]
         if not tables:
             return
         note = re.compile(rf"\n[^\n]*\b({'|'.join(tables)})\(.*", re.DOTALL)
-        offers = "SELECT events.id, body FROM events JOIN chats ON chats.id = chat WHERE kind = 'Offered' AND"
-        for place, sql in {"events": offers, "runs": "SELECT id, body FROM runs WHERE"}.items():
-            for id, body in self._database.rows(f"{sql} workspace = ?", [self._workspace]):
-                saved = json.loads(body)
-                for each in saved["definitions"]:
-                    if each["name"] == "query_data" and note.search(each["description"]):
-                        each["description"] = note.sub("", each["description"])
-                        self._database.execute(
-                            f"UPDATE {place} SET body = ? WHERE id = ?", [json.dumps(saved), id]
-                        )
-                        if place == "events":
-                            self._database.execute(_FORGET_REQUESTS, [id])
+        for id, body in self._database.rows(_OFFERS, [self._workspace]):
+            if bare := _without_note(body, note):
+                self._database.execute("UPDATE events SET body = ? WHERE id = ?", [bare, id])
+                self._database.execute(_FORGET_REQUESTS, [id])
+        for id, body in self._database.rows(
+            "SELECT id, body FROM runs WHERE workspace = ?", [self._workspace]
+        ):
+            if bare := _without_note(body, note):
+                self._database.execute("UPDATE runs SET body = ? WHERE id = ?", [bare, id])
 
     def _field(self, name: str, column: str) -> bytes:
         sql = f"SELECT CAST({column} AS BLOB) FROM uploads WHERE workspace = ? AND name = ?"
@@ -116,6 +116,16 @@ class UploadStore:
         )
         self._write(name, data, contents)
         return contents
+
+
+def _without_note(body: str, note: re.Pattern[str]) -> str | None:
+    """A stored record of the tools that were offered, if it had the note."""
+    saved = json.loads(body)
+    for definition in saved["definitions"]:
+        if definition["name"] == "query_data" and note.search(definition["description"]):
+            definition["description"] = note.sub("", definition["description"])
+            return json.dumps(saved)
+    return None
 
 
 def _from_sqlite(image: bytes, listed: list[Any]) -> tuple[Table, ...]:
