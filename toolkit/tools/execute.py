@@ -5,8 +5,7 @@ import json
 import queue
 import time
 from collections.abc import Awaitable, Iterator, Sequence
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 from typing import Any
 
 from toolkit.common.masking import masked, masked_error
@@ -37,40 +36,57 @@ def refusal(call: ToolCall, tools: Toolset) -> ToolResult | None:
 def execute(call: ToolCall, tools: Toolset) -> ToolResult:
     """Check one call and run it."""
     call = converted(call, tools)
-    return refusal(call, tools) or _run(tools[call.name], call.arguments, Stop())
+    if refused := refusal(call, tools):
+        return refused
+    [(_, result)] = run_together([call], tools, Stop())
+    return result
+
+
+@dataclass(frozen=True, eq=False)
+class _Attempt:
+    call: ToolCall
+    number: int
+    deadline: float
 
 
 def run_together(
     calls: Sequence[ToolCall], tools: Toolset, stop: Stop
 ) -> Iterator[tuple[ToolCall, ToolResult]]:
-    """Run checked calls at once, and yield each as it ends."""
-    ended: queue.SimpleQueue[tuple[ToolCall, ToolResult] | None] = queue.SimpleQueue()
+    """Run checked calls at once, and yield each as it ends.
 
-    def run(call: ToolCall) -> None:
-        ended.put((call, _run(tools[call.name], call.arguments, stop)))
+    Python cannot kill a thread: one that overruns is left to end by itself, and its result is ignored.
+    """
+    ended: queue.SimpleQueue[tuple[_Attempt, ToolResult, bool] | None] = queue.SimpleQueue()
+    running: list[_Attempt] = []
+    started = time.perf_counter()
+
+    def start(call: ToolCall, number: int) -> None:
+        tool = tools[call.name]
+        running.append(attempt := _Attempt(call, number, time.perf_counter() + tool.timeout))
+        spawn(lambda: ended.put((attempt, *_outcome(tool, call.arguments))))
 
     with stop.interrupting(lambda: ended.put(None)):
         for call in calls:
-            spawn(partial(run, call))
-        for _ in calls:
-            if outcome := ended.get():
-                yield outcome
-            else:
+            start(call, 1)
+        while running:
+            due = min(running, key=lambda each: each.deadline)
+            try:
+                arrival = ended.get(timeout=max(0.0, due.deadline - time.perf_counter()))
+            except queue.Empty:
+                arrival = due, _timed_out(tools[due.call.name]), False
+            if arrival is None:
                 stop.check()
-
-
-def _run(tool: Tool, arguments: JsonObject, stop: Stop) -> ToolResult:
-    started = time.perf_counter()
-    retries = tool.retries if tool.read_only else 0
-    attempts = 0
-    while True:
-        attempts += 1
-        result, is_final = _attempt(tool, arguments)
-        if is_final or attempts > retries or stop.requested:
-            seconds = time.perf_counter() - started
-            return replace(
-                _masked(result), seconds=seconds, attempts=attempts, max_chars=tool.max_result_chars
-            )
+            elif arrival[0] in running:
+                attempt, result, is_final = arrival
+                running.remove(attempt)
+                tool, seconds = tools[attempt.call.name], time.perf_counter() - started
+                if tool.read_only and attempt.number <= tool.retries and not (is_final or stop.requested):
+                    start(attempt.call, attempt.number + 1)
+                else:
+                    result = replace(
+                        result, seconds=seconds, attempts=attempt.number, max_chars=tool.max_result_chars
+                    )
+                    yield attempt.call, _masked(result)
 
 
 def _masked(result: ToolResult) -> ToolResult:
@@ -79,29 +95,23 @@ def _masked(result: ToolResult) -> ToolResult:
     return replace(result, data=masked(result.data), error=error, download=download)
 
 
-def _attempt(tool: Tool, arguments: JsonObject) -> tuple[ToolResult, bool]:
+def _outcome(tool: Tool, arguments: JsonObject) -> tuple[ToolResult, bool]:
     """A result, and whether trying again would be pointless."""
-    outcome: queue.SimpleQueue[tuple[ToolResult, bool]] = queue.SimpleQueue()
-
-    def call() -> None:
-        try:
-            # A copy, so that a tool cannot change the recorded request.
-            value = tool(**json.loads(json.dumps(arguments)))
-            if inspect.isawaitable(value):
-                value = _await(value, tool.timeout)
-            outcome.put((_success(value), True))
-        except ToolError as error:
-            outcome.put((ToolResult.failure(error.cause, str(error)), True))
-        except BaseException as error:  # Even `sys.exit()` in a tool is only that tool's failure.
-            outcome.put((ToolResult.failure("error", f"{type(error).__name__}: {error}"), False))
-
-    # Python cannot kill a thread: one that overruns is left to end by itself.
-    spawn(call)
     try:
-        return outcome.get(timeout=tool.timeout)
-    except queue.Empty:
-        key = "tools.timeout" if tool.read_only else "tools.timeout_unknown"
-        return ToolResult.failure("timeout", t(key, seconds=f"{tool.timeout:g}")), False
+        # A copy, so that a tool cannot change the recorded request.
+        value = tool(**json.loads(json.dumps(arguments)))
+        if inspect.isawaitable(value):
+            value = _await(value, tool.timeout)
+        return _success(value), True
+    except ToolError as error:
+        return ToolResult.failure(error.cause, str(error)), True
+    except BaseException as error:  # Even `sys.exit()` in a tool is only that tool's failure.
+        return ToolResult.failure("error", f"{type(error).__name__}: {error}"), False
+
+
+def _timed_out(tool: Tool) -> ToolResult:
+    key = "tools.timeout" if tool.read_only else "tools.timeout_unknown"
+    return ToolResult.failure("timeout", t(key, seconds=f"{tool.timeout:g}"))
 
 
 def _await(awaitable: Awaitable[Any], timeout: float) -> Any:
