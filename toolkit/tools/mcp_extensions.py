@@ -49,12 +49,13 @@ class Extensions:
             owner = self.owners.get(str(params.get("taskId")))
             return await _first_to_know([owner] if owner else with_tasks, method, params)
         # Nothing says what an extension's method does, so it is held back as a tool with side effects is.
-        if not is_allowed(method, self._allowed):
-            raise MCPError(types.METHOD_NOT_FOUND, t("export.mcp.not_allowed", tool=method))
+        links = self._links if is_allowed(method, self._allowed) else ()
         if ctx.request_id is not None:
-            return await _first_to_know(self._links, method, params)
+            if not links:
+                raise MCPError(types.METHOD_NOT_FOUND, t("export.mcp.not_allowed", tool=method))
+            return await _first_to_know(links, method, params)
         notification: Any = types.Notification[Any, str](method=method, params=params)
-        for link in self._links:
+        for link in links:
             await ask(link, lambda client: client.session.send_notification(notification))
         return None
 
