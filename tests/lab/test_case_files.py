@@ -138,6 +138,13 @@ def test_a_spreadsheet_sees_no_formula():
     assert (cell.value, cell.data_type) == ("=1+1", "s")
 
 
+@pytest.mark.parametrize("suffix", ["jsonl", "yaml"])
+def test_a_code_fence_is_passed_over(suffix):
+    cases = [Case("Fix this:\n```\nx\n```", "a"), Case("two")]
+    fenced = b"```%s\r\n%s```\r\n" % (suffix.encode(), WRITERS[suffix](cases))
+    assert read_cases(fenced, f"c.{suffix}") == cases
+
+
 def test_a_json_array_reads_like_json_lines():
     records = [{"prompt": prompt, "expected": name} for prompt, name in ROWS]
     assert read_cases(json.dumps(records, indent=2).encode(), "c.json") == CLEAN

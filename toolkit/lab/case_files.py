@@ -76,13 +76,18 @@ def cases_from_records(records: Iterable[tuple[int, object]], notify: Notify = _
 def _cases(data: bytes, name: str, notify: Notify) -> Iterable[Case]:
     match Path(name).suffix.lower():
         case ".jsonl" | ".ndjson" | ".json":
-            text = decode_text(data, name)
+            text = _unfenced(decode_text(data, name))
             if re.match(rf'\s*{{\s*"format":\s*"{transcript.FORMAT}"', text):
                 return _from_transcript(data, name, notify)
             return cases_from_records(_json_records(text, notify), notify)
         case ".yaml" | ".yml":
-            return cases_from_records(_yaml_records(decode_text(data, name), name, notify), notify)
+            return cases_from_records(_yaml_records(_unfenced(decode_text(data, name)), name, notify), notify)
     return _from_table(data, name, notify)
+
+
+def _unfenced(text: str) -> str:
+    """Cases copied from a chat come in a code fence. Their rows keep their numbers."""
+    return re.sub(r"(?m)^```\w* *$", "", text)
 
 
 def _from_transcript(data: bytes, name: str, notify: Notify) -> list[Case]:
@@ -136,7 +141,7 @@ def _yaml_records(text: str, name: str, notify: Notify) -> Iterator[tuple[int, o
 
 def _json_records(text: str, notify: Notify) -> Iterator[tuple[int, object]]:
     """One value on each line, or one for the whole file."""
-    lines = [(row, line) for row, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()]
+    lines = [(row, line) for row, line in enumerate(text.split("\n"), 1) if line.strip()]
     if len(lines) == 1 or (lines and not lines[0][1].rstrip().endswith("}")) or text.lstrip().startswith("["):
         document = _parsed(text, 1)
         is_one_case = isinstance(document, dict) and "cases" not in document
