@@ -143,6 +143,8 @@ def test_a_chat_gets_instructions_images_and_structured_content(config):
     with closing(source):
         tools = source.tools()
         image, weather = (execute(ToolCall(*call), tools) for call in CALLS[:2])
+        report = execute(ToolCall("simulate-research-query", {"topic": "owls"}), tools)
+    assert report.success and "owls" in report.text
     [picture] = image.images
     assert picture.mime == "image/png" and picture.base64 not in image.for_model()
     assert set(weather.data) == {"temperature", "conditions", "humidity"}

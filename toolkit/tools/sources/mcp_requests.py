@@ -8,9 +8,9 @@ import anyio
 import mcp_types as types
 from mcp import Client
 from mcp.shared.exceptions import MCPError
-from pydantic import RootModel
 
 from toolkit.i18n import InputError
+from toolkit.tools.sources.mcp_session import send_unread
 from toolkit.tools.sources.mcp_source import Link
 from toolkit.tools.tool import JsonObject
 
@@ -28,6 +28,4 @@ async def ask(link: Link, request: Request[_T]) -> _T:
 
 
 async def send(link: Link, method: str, params: Mapping[str, Any]) -> JsonObject:
-    """A request and its result, both as they are on the wire."""
-    request = types.Request[Any, str](method=method, params=dict(params))
-    return (await ask(link, lambda client: client.session.send_request(request, RootModel[JsonObject]))).root
+    return await ask(link, lambda client: send_unread(client, method, params))

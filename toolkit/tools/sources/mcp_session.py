@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 import anyio
 import httpx2
+import mcp_types as types
 from mcp import Client, StdioServerParameters
 from mcp.client import NotificationFilter
 from mcp.client.oauth import AuthorizationFailedError, OAuthError
@@ -22,6 +23,7 @@ from mcp.client.sse import sse_client
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, MCPError, RequestTimeoutError
+from pydantic import RootModel
 
 from toolkit.common.hosts import is_loopback_host
 from toolkit.common.masking import masked_error, remember
@@ -94,10 +96,10 @@ class Session:
         except Exception as error:
             raise self._unreachable(self._cause(error)) from None
 
-    def call(self, name: str, arguments: JsonObject, seconds: float) -> JsonObject:
-        label = self._server.label
+    def call(self, name: str, arguments: JsonObject, seconds: float, *, as_task: bool) -> JsonObject:
+        label, call = self._server.label, _call_as_task if as_task else Client.call_tool
         try:
-            result = self._run(lambda client: client.call_tool(name, arguments), seconds)
+            result = self._run(lambda client: call(client, name, arguments), seconds)
         except (TimeoutError, RequestTimeoutError):
             raise OutcomeUnknown(Message("call_timeout", server=label)) from None
         except Exception as error:
@@ -238,6 +240,19 @@ async def all_pages(fetch: Callable[..., Coroutine[Any, Any, Any]], field: str, 
             raise SourceError("too_many", name=server, limit=MAX_TOOLS)
         cursor = page.next_cursor or None
     return items
+
+
+async def send_unread(client: Client, method: str, params: Mapping[str, Any]) -> JsonObject:
+    """A request and its result, both as they are on the wire."""
+    request = types.Request[Any, str](method=method, params=dict(params))
+    return (await client.session.send_request(request, RootModel[JsonObject])).root
+
+
+async def _call_as_task(client: Client, name: str, arguments: JsonObject) -> types.CallToolResult:
+    result = await send_unread(client, "tools/call", {"name": name, "arguments": arguments, "task": {}})
+    if "task" in result:  # The server holds this request until the task has ended.
+        result = await send_unread(client, "tasks/result", {"taskId": result["task"]["taskId"]})
+    return types.CallToolResult.model_validate(result)
 
 
 async def _let_tasks_pass(message: Any, call_next: Any) -> Any:

@@ -101,8 +101,9 @@ class Link:
             current = self.contents.tools.get(tool.name.strip())
             if current is None or current.revision != tool.revision:
                 raise ToolError(Message("tool_changed", server=label, tool=tool.name))
+            as_task = (current.extras["mcp"].get("execution") or {}).get("taskSupport") == "required"
             try:
-                return read_result(session.call(tool.name, arguments, seconds), label)
+                return read_result(session.call(tool.name, arguments, seconds, as_task=as_task), label)
             except ToolError:
                 self._refresh_at = 0.0
                 raise
