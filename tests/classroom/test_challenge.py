@@ -35,6 +35,11 @@ def test_a_try_that_cannot_be_scored_is_not_charged(host, room, server):
     assert room.store.student(who).requests == 0
 
 
+def test_nothing_of_the_teachers_uploads_is_handed_out(host, room):
+    assert (note := host.owner.setup().tools["query_data"].note)
+    assert note not in room.contest.challenge.tools({})["query_data"].definition["description"]
+
+
 def test_the_marks_of_a_try_outlast_an_edit_a_failed_try_and_a_restart(host, room, server, start):
     contest, who = room.contest, join(host).id
     contest.start()

@@ -75,7 +75,8 @@ class Contest:
         if self.challenge and self.challenge.is_started:
             raise InputError(t("classroom.under_way"))
         visible, hidden = split(for_tools(cases, setup.tools.names))
-        definitions = [tool.definition for tool in setup.tools]
+        # A tool's note quotes the teacher's uploads.
+        definitions = [replace(tool, note="").definition for tool in setup.tools]
         draft = Challenge(definitions, setup.system_prompt, visible, hidden, model)
         self.end()
 
@@ -84,7 +85,7 @@ class Contest:
                 replace(draft, baseline_correct=_correct(results), seconds_a_case=seconds / len(results))
             )
 
-        self.trial = self._attempt(setup, hidden, keep)
+        self.trial = self._attempt(_setup(draft, Entry({}), setup.model), hidden, keep)
 
     def start(self) -> None:
         if self.challenge:
