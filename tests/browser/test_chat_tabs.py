@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.app_driver import App, ask, attach, last_reply, sidebar_tool
 from tests.fakes import until
-from tests.scripted import Scripted, call
+from tests.scripted import Scripted, call, calls
 from tests.store.old_data import files_holding
 
 pytestmark = pytest.mark.browser
@@ -95,6 +95,19 @@ def test_widgets_that_load_slowly_erase_nothing(visit):
         sent = server.requests[1]
         assert json.loads(sent["messages"][-2]["tool_calls"][0]["function"]["arguments"]) == mail
         assert sent["tools"] == server.requests[0]["tools"]
+
+
+def test_a_turn_with_many_steps_waits_for_a_click_once_it_is_past(visit):
+    sums = calls(*(("calculate", {"expression": f"{n}+1"}) for n in range(31)))
+    with Scripted([sums, "Added.", "Hello."]) as server, served_by(server) as app:
+        page = visit(app.url)
+        ask(page, "Add them")
+        expect(last_reply(page)).to_contain_text("Added.")
+        ask(page, "Hi")
+        expect(last_reply(page)).to_contain_text("Hello.")
+        expect(page.get_by_test_id("stChatMessage")).to_have_count(2)
+        page.get_by_role("button", name="earlier").click()
+        expect(page.get_by_test_id("stChatMessage")).to_have_count(4)
 
 
 def test_tabs_follow_one_chat_and_back_goes_back(visit):
