@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, Literal
 
@@ -45,6 +45,8 @@ _SQL_LITERAL = re.compile(
 # A description's example shows a form. A model that copies it has still made the value up.
 _EXAMPLE = re.compile(r"(?:such as|e\.g\.|for example|example:|例如|比如|，如).*?(?:\.\s|[。\n]|$)", re.I)
 # Halves, percentages, and the factors between units of time, angle and temperature.
+# Each round of a turn looks at the same texts again.
+_passage = lru_cache(maxsize=1024)(Passage)
 _CONSTANTS = Passage("0; 0.5; 1; 1.8; 2; 5; 7; 9; 12; 24; 32; 52; 60; 100; 180; 360; 365; 1000; 1024; 3600")
 # In a query, a number up to this is a month, a column's place or a count of decimals.
 _MAX_SQL_SETTING = 12
@@ -102,9 +104,9 @@ class Sources:
     def passages(self) -> list[tuple[Part, Passage]]:
         """In the order in which they are believed."""
         return [
-            (Part("", "question"), Passage(self.question)),
-            *((Part("", "result", id), Passage(text)) for id, text in reversed([*self.results.items()])),
-            *((Part("", "history"), Passage(text)) for text in self.history),
+            (Part("", "question"), _passage(self.question)),
+            *((Part("", "result", id), _passage(text)) for id, text in reversed([*self.results.items()])),
+            *((Part("", "history"), _passage(text)) for text in self.history),
         ]
 
 
