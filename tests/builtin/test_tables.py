@@ -83,7 +83,7 @@ def test_the_code_pages_of_windows_are_read(encoding):
 
 def test_an_encoding_in_doubt_is_refused_with_the_fix():
     with pytest.raises(InputError, match="Save it as UTF-8"):
-        decode_text(("1,2.5\n" * 50_000 + "问题,工具\n").encode("gbk"), "f")
+        decode_text("share\n½\n".encode("cp1252"), "f")
 
 
 def test_every_line_end_is_read_alike():
@@ -93,6 +93,14 @@ def test_every_line_end_is_read_alike():
 def test_a_chinese_header_above_plain_rows_is_read():
     text = "提问;预期工具\n" + "What is the weather in Paris today?;sky\n" * 40
     assert decode_text(text.encode("gbk"), "f") == text
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cell"), [("gbk", "办公用品"), ("big5", "業務部"), ("utf-16-le", "Pen")]
+)
+def test_a_few_telling_cells_among_english_rows_are_read(encoding, cell):
+    text = "item,note\n" + "Train ticket to London,none\n" * 500 + f"Printer paper,{cell}\n"
+    assert decode_text(text.encode(encoding), "f") == text
 
 
 def test_a_picture_is_not_text():

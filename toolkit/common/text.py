@@ -1,6 +1,8 @@
 """Turning a user's file into text."""
 
 import io
+import sys
+from itertools import islice
 
 from toolkit.i18n import InputError, t
 
@@ -16,12 +18,10 @@ def decode_text(data: bytes, file_name: str) -> str:
     """Without a byte order mark, and with \\n for every line end."""
     import chardet
 
+    # Lines of ASCII say nothing of the encoding, and their English would outvote a few Chinese cells.
+    telling = b"".join(islice((line for line in io.BytesIO(data) if not line.isascii() or 0 in line), 1000))
     guess = chardet.detect(
-        data,
-        # Rows of English or figures would outvote a Chinese header.
-        max_bytes=len(data) + 1 if data[:64].isascii() else 80,
-        include_encodings=_ENCODINGS,
-        no_match_encoding=None,
+        telling, max_bytes=sys.maxsize, include_encodings=_ENCODINGS, no_match_encoding=None
     )
     encoding = guess["encoding"] if guess["confidence"] >= _LEAST_CONFIDENCE else None
     try:
