@@ -120,8 +120,8 @@ def test_a_long_result_is_cut_for_the_model_and_kept_whole():
 
 def test_the_round_limit_says_why():
     turn = Agent([add], model=FakeModel(*(call("add", a=n, b=1) for n in range(9)))).ask("Count")
-    assert (turn.status, len(turn.rounds)) == ("stopped", 5)
-    assert "round limit of 5" in turn.error
+    assert (turn.status, len(turn.rounds)) == ("stopped", 8)
+    assert "round limit of 8" in turn.error
 
 
 def test_a_repeated_call_is_not_run_again_and_then_ends_the_turn():

@@ -7,7 +7,7 @@ import pytest
 from toolkit.i18n import t
 from toolkit.models.events import Routed
 from toolkit.models.guided import calls
-from toolkit.models.guided.answer import receipt
+from toolkit.models.guided.answer import not_run, receipt
 from toolkit.models.guided.conversation import Conversation, StepView, TurnView
 from toolkit.tools.tool import Tool
 from toolkit.tools.toolset import Toolset
@@ -32,11 +32,12 @@ def choosing(name):
 
 @pytest.fixture
 def decided(monkeypatch):
-    def decide(turn, choices, written, plan=None, is_asked_for=False):
+    def decide(turn, choices, written, plan=None, is_asked_for=False, guessed=()):
         first, *later = map(choosing, choices)
         monkeypatch.setattr(calls, "score_sources", Mock(side_effect=later))
         monkeypatch.setattr(calls, "plan_from", lambda client, log, name: plan or [name])
         monkeypatch.setattr(calls.arguments, "write", lambda client, tool, conversation: written[tool.name])
+        monkeypatch.setattr(calls.arguments, "guessed", lambda *_: list(guessed))
         monkeypatch.setattr(calls, "changes_things", lambda client, tool: not tool.read_only)
         monkeypatch.setattr(calls, "is_asked_for", lambda *_: is_asked_for)
         decider = calls.Decider(None, Mock(), TOOLS, Conversation("", [], turn), first)
@@ -63,6 +64,18 @@ def test_an_id_that_nothing_can_give_is_asked_for(decided, source):
 def test_a_name_given_as_an_id_is_looked_up_if_it_can_be(decided, source, expected):
     written = {"log": [{"boat_id": "Petrel"}], "find": [{"name": "Petrel"}]}
     assert decided(TurnView("Log of the Petrel"), ["log", source], written)[1] == [expected]
+
+
+def test_a_value_that_the_model_only_guessed_is_asked_for(decided):
+    written = {"find": [{"name": "Seagull"}]}
+    decider, made = decided(TurnView("Find my boat"), ["find", "ask"], written, guessed=["name"])
+    assert (made, decider.asks) == ([], True)
+
+
+def test_an_action_that_was_withheld_is_named_after_the_answer(decided):
+    turn = TurnView("海燕号值多少钱？", [[FOUND]], plan=["find", "then", "sell"], goal="find")
+    decider, made = decided(turn, ["sell"], {"sell": [{"boat_id": "V310"}]})
+    assert (made, not_run(decider.withheld, turn)) == ([], ["\n（没有运行 `sell`。）"])
 
 
 def test_no_action_is_taken_to_find_a_value(decided):

@@ -2,14 +2,17 @@
 
 import math
 import re
+from unittest.mock import MagicMock
 
 import pytest
 
 from toolkit.models.embedded.families import Family, family_of
 from toolkit.models.events import Routed
-from toolkit.models.guided.choice import calibrated
-from toolkit.models.guided.conversation import StepView, TurnView
+from toolkit.models.guided.choice import calibrated, chosen_tool, looked_at_again
+from toolkit.models.guided.conversation import Conversation, StepView, TurnView
 from toolkit.models.guided.scoring import probabilities
+from toolkit.tools.tool import Tool
+from toolkit.tools.toolset import Toolset
 
 # One joins a line's end to the next, and a sign to the word after it. The other has single characters.
 VOCABULARIES = [r"\n+|[ _]?[a-z]+|.", r"(?s)."]
@@ -63,3 +66,25 @@ def test_calibration_favours_the_next_step_of_the_plan():
     turn = TurnView("?", [[StepView("a", {}, True, "")]], plan=["a", "then", "b"])
     scores = calibrated(Routed({"a": 0.1, "b": 0.1}, 0.8), turn, Family(plan_odds=11))
     assert (scores.probabilities["b"], scores.no_tool) == pytest.approx((0.55, 0.4))
+
+
+@pytest.mark.parametrize(
+    ("shares", "fits", "earlier", "expected"),
+    [
+        ((0.6, 0.01), {"a": -2}, [], None),
+        ((0.3, 0.01), {"a": 4}, [], "a"),
+        ((0.5, 0.3), {"a": 1, "b": 4}, [], "b"),
+        ((0.6, 0.32), {"a": -2, "b": 0}, [], "a"),
+        # Neither a sure choice nor a follow-up is looked at.
+        ((0.98, 0.01), {}, [], "a"),
+        ((0.01, 0.01), {}, [], None),
+        ((0.6, 0.01), {}, [TurnView("?", [[StepView("a", {}, True, "")]])], "a"),
+    ],
+)
+def test_a_choice_in_doubt_gets_a_second_look(monkeypatch, shares, fits, earlier, expected):
+    monkeypatch.setattr("toolkit.models.guided.choice.fit", lambda client, tool, *_: fits[tool.name])
+    raw = Routed(dict(zip("ab", shares, strict=True)), 1 - sum(shares))
+    tools, conversation = Toolset([Tool("a", ""), Tool("b", "")]), Conversation("", earlier, TurnView("?"))
+    family = Family(fit_weight=1, fit_bar=1)
+    scores = looked_at_again(None, MagicMock(), tools, conversation, raw, family)
+    assert (chosen_tool(scores), scores.raw or scores) == (expected, raw)

@@ -17,7 +17,7 @@ from toolkit.tools.instructions import instructed_prompt
 from toolkit.tools.tool import ToolResult
 from toolkit.tools.toolset import Toolset
 
-DEFAULT_MAX_ROUNDS = 5
+DEFAULT_MAX_ROUNDS = 8
 MAX_ROUNDS = 50
 _MAX_REPLY_TOKENS = 4096
 

@@ -18,6 +18,10 @@ class Family:
     # A lone tool draws whatever comes near it, while many share their odds out. So `none_odds` is divided
     # by the number of tools, to this power.
     sharing: float = 0.0
+    # A first choice that is in doubt gets a second look, at each likely tool alone. The log odds that one
+    # fits must pass `fit_bar` to count for a call, and they count `fit_weight` times.
+    fit_weight: float = 0.0
+    fit_bar: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ _MEASURED = {
         unlisted_is_none=True,
         none_odds=2,
         sharing=0.6,
+        fit_weight=3,
+        fit_bar=2,
         giving_up_odds=0.2,
         plan_odds=8,
     ),

@@ -1,8 +1,9 @@
 """The reply in words, once no more calls are needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from toolkit.i18n import t
+from toolkit.common.words import is_chinese
+from toolkit.i18n import speaking, t
 from toolkit.models.base import ModelError
 from toolkit.models.guided.client import GAP, Client, inert, is_looping
 from toolkit.models.guided.conversation import Conversation, TurnView, clip
@@ -54,10 +55,21 @@ def receipt(client: Client, tools: Toolset, turn: TurnView) -> str | None:
     """What to say when the last action was not carried out. A small model may report it as done."""
     for step in reversed(turn.steps):
         if (tool := tools.get(step.name)) and changes_things(client, tool):
-            if not step.success:
-                return t("embedded.call_failed", name=step.name, error=clip(step.text, _RECEIPT_CHARACTERS))
-            return step.excuse
+            reason = step.excuse if step.success else clip(step.text, _RECEIPT_CHARACTERS)
+            if reason is None or (step.success and is_chinese(reason) == is_chinese(turn.question)):
+                return reason
+            return _in_language_of(turn, "embedded.call_failed", name=step.name, error=reason)
     return None
+
+
+def not_run(names: Sequence[str], turn: TurnView) -> list[str]:
+    """What follows an answer when an action was withheld, since the model may report that as done too."""
+    return [f"\n{_in_language_of(turn, 'embedded.not_run', name=name)}" for name in names]
+
+
+def _in_language_of(turn: TurnView, key: str, **fields: str) -> str:
+    with speaking("zh" if is_chinese(turn.question) else "en"):
+        return t(key, **fields)
 
 
 def _write(client: Client, slot: str, prompt: str, **options: object) -> Iterator[str]:

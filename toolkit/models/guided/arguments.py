@@ -3,19 +3,22 @@
 import json
 from typing import Any
 
+from toolkit.common.words import words
 from toolkit.i18n import t
 from toolkit.models.base import ModelError
 from toolkit.models.guided.client import Client, inert, is_looping
-from toolkit.models.guided.conversation import Conversation, TurnView, clip
+from toolkit.models.guided.conversation import Conversation, TurnView, clip, is_id
 from toolkit.models.guided.grammar import Grammar, calls_grammar, properties_of
 from toolkit.models.guided.memory import tool_slot
+from toolkit.models.guided.scoring import starts
 from toolkit.tools.origins import argument_origins
 from toolkit.tools.schema import plain_schema
 from toolkit.tools.tool import JsonObject, Tool, to_json
 
 _INSTRUCTION = (
     "Write the JSON arguments for the request, in the form that each parameter asks for. "
-    "Give an optional one only if the request states its value. Write one line for each call that it needs."
+    "Give an optional one only if the request states its value, and null for a required one that it lacks. "
+    "Write one line for each call that it needs."
 )
 _EXAMPLES = """Function: find_berth
 - harbour (string, optional): The harbour's town. Leave out for the home harbour.
@@ -34,6 +37,21 @@ Request: Any room in Brest or in Kiel?
 JSON: {"harbour": "Brest"}
 JSON: {"harbour": "Kiel"}
 
+Function: search_boats
+- query (string)
+Search the boats by name.
+
+Request: How long is the Petrel's mast?
+JSON: {"query": "Petrel"}
+
+Function: pay_fee
+- licence_no (string)
+- euros (number)
+Pay a harbour fee.
+
+Request: Pay 40 for the Orca.
+JSON: {"licence_no": null, "euros": 40}
+
 ---
 """
 _CUE = "JSON:"
@@ -42,6 +60,8 @@ _MAX_TOKENS = 600
 _EARLIER_TURNS = 2
 _EARLIER_CHARACTERS = 500
 _PARAMETER_CHARACTERS = 400
+# The model seldom prefers null to a guess, but it gives a value that it is sure of far less than this.
+_LEAST_SHARE_OF_NULL = 0.04
 
 
 def lead(client: Client, tool: Tool) -> str:
@@ -59,14 +79,36 @@ def write(client: Client, tool: Tool, conversation: Conversation) -> list[JsonOb
     properties, required = properties_of(plain_schema(tool.parameters))
     if not properties:
         return [{}]
+    grammar = calls_grammar(properties, required, _CUE, _MOST_CALLS)
+    written = _decode(client, tool, _prompt(client, tool, conversation), grammar)
+    return [_without_filler(arguments, tool, required, conversation) for arguments in written]
+
+
+def guessed(client: Client, tool: Tool, conversation: Conversation, arguments: JsonObject) -> list[str]:
+    """The required values that nobody gave, and for which the model nearly wrote null."""
+    _, required = properties_of(plain_schema(tool.parameters))
+    origins = argument_origins(tool.definition, arguments, conversation.sources)
+    asked, names = set(words(conversation.current.question)), list(arguments)
+
+    def is_guess(name: str) -> bool:
+        if origins[name].kind != "model" or asked & set(words(str(arguments[name]))):
+            return False
+        before = {each: arguments[each] for each in names[: names.index(name)]}
+        line = f"{_CUE} {to_json(before | {name: None}).removesuffix(' null}')}"
+        text = _prompt(client, tool, conversation).removesuffix(_CUE)
+        return starts(client, text, line, ["null"], tool_slot(tool.name))["null"] > _LEAST_SHARE_OF_NULL
+
+    # From the last, since looking at one makes the engine forget what follows it.
+    return [name for name in reversed(names) if name in required and is_guess(name)][::-1]
+
+
+def _prompt(client: Client, tool: Tool, conversation: Conversation) -> str:
     earlier = "".join(
         f"{_turn(turn, tool, _EARLIER_CHARACTERS)}Reply: {clip(turn.answer, _EARLIER_CHARACTERS)}\n\n"
         for turn in conversation.earlier[-_EARLIER_TURNS:]
     )
     client.begin(tool_slot(tool.name), start := lead(client, tool))
-    prompt = start + inert(f"{earlier}{_turn(conversation.current, tool)}{_CUE}")
-    written = _decode(client, tool, prompt, calls_grammar(properties, required, _CUE, _MOST_CALLS))
-    return [_without_filler(arguments, tool, required, conversation) for arguments in written]
+    return start + inert(f"{earlier}{_turn(conversation.current, tool)}{_CUE}")
 
 
 def _without_filler(
@@ -99,7 +141,9 @@ def _turn(turn: TurnView, tool: Tool, most_characters: int | None = None) -> str
     for step in turn.steps:
         if step.success:  # On one line, or the model would copy only the first.
             result = " ".join(clip(step.text, most_characters).split())
-            text += f"Result of {step.name}, for the request to use: {result}\n"
+            # A result may call its id only "id", and then the call says of which kind the id is.
+            ids = "".join(f" with {key} {value}" for key, value in step.arguments.items() if is_id(key))
+            text += f"Result of {step.name}{ids}, for the request to use: {result}\n"
     # Last, so that it is fresh when the model picks one of several rows.
     text += f"Request: {clip(turn.question, most_characters)}\n"
     for step in turn.standing_steps:

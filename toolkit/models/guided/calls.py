@@ -8,7 +8,7 @@ from toolkit.models.events import Routed
 from toolkit.models.guided import arguments
 from toolkit.models.guided.choice import chosen_tool, plan_from, score_sources
 from toolkit.models.guided.client import Client
-from toolkit.models.guided.conversation import Conversation
+from toolkit.models.guided.conversation import Conversation, is_id
 from toolkit.models.guided.judging import changes_things, is_asked_for
 from toolkit.models.guided.log import AND, THEN, Log
 from toolkit.tools.origins import Origin, argument_origins
@@ -16,6 +16,8 @@ from toolkit.tools.tool import ToolCall
 from toolkit.tools.toolset import Toolset
 
 _MOST_TRIES = 4
+# The model would rather ask than look an id up, but a look costs the user nothing.
+_LOOKING_ODDS = 4.0
 
 
 @dataclass
@@ -32,6 +34,8 @@ class Decider:
     plan: list[str] = field(default_factory=list)
     # The turn's first choice, which is the model's own reading of what the user wants.
     goal: str | None = None
+    # The actions that the model chose, and that the user did not seem to ask for.
+    withheld: list[str] = field(default_factory=list)
     # The tools that were chosen and lack a value, each waiting for the one before.
     _waiting: list[str] = field(default_factory=list)
 
@@ -58,16 +62,20 @@ class Decider:
             tried.add(name)
             calls = self._written(name) if self._may_propose(name) else []
             missing = refused_ids if name == refuser else []
+            looking_odds = _LOOKING_ODDS
             if calls:
                 made_up = self._made_up(calls[0])
                 missing = made_up or self._names_given_as_ids(calls[0])
                 if missing and not made_up and not self._waiting:
-                    doubtful = calls
+                    doubtful, looking_odds = calls, _LOOKING_ODDS**2  # It has a name to look for.
+                if not missing:
+                    tool, looking_odds = self.tools[name], 1
+                    missing = arguments.guessed(self.client, tool, self.conversation, calls[0].arguments)
             if missing:
                 self._waiting.insert(0, name)
                 self.log.add_missing(name, missing)
                 self.scores = score_sources(
-                    self.client, self.log, self.tools, missing, tried | turn.succeeded
+                    self.client, self.log, self.tools, missing, tried | turn.succeeded, looking_odds
                 )
                 name = chosen_tool(self.scores)
             elif self._waiting:
@@ -87,15 +95,16 @@ class Decider:
         return [
             key
             for key, origin in self._origins(call).items()
-            if _is_id(key) and origin.kind == "question" and not re.search(r"\d", str(call.arguments[key]))
+            if is_id(key) and origin.kind == "question" and not re.search(r"\d", str(call.arguments[key]))
         ]
 
     def _refused_id(self) -> tuple[str | None, list[str]]:
         """The tool that has just failed on an id, which may be of the wrong kind, and its ids' parameters."""
         turn = self.conversation.current
-        for step in turn.steps[-1:]:
-            ids = [key for key in step.arguments if _is_id(key)]
-            if ids and not step.success and step.name in self.tools.without(turn.denied):
+        # One look elsewhere may have come to nothing since.
+        for step in reversed(turn.steps[-2:]):
+            ids = [key for key in step.arguments if is_id(key)]
+            if ids and not step.success and step.name in self.tools.without(turn.denied | turn.succeeded):
                 return step.name, ids
         return None, []
 
@@ -105,7 +114,11 @@ class Decider:
             return False
         if name == self.goal or not changes_things(self.client, self.tools[name]):
             return True
-        return not self._waiting and is_asked_for(self.client, self.tools[name], self.conversation)
+        if self._waiting:
+            return False
+        if not (is_wanted := is_asked_for(self.client, self.tools[name], self.conversation)):
+            self.withheld.append(name)
+        return is_wanted
 
     def _written(self, name: str) -> list[ToolCall]:
         """The calls that the model writes for the tool, less any that it has made already."""
@@ -145,7 +158,3 @@ class Decider:
 
     def _origins(self, call: ToolCall) -> dict[str, Origin]:
         return argument_origins(self.tools[call.name].definition, call.arguments, self.conversation.sources)
-
-
-def _is_id(parameter: str) -> bool:
-    return words(parameter)[-1:] == ["id"]

@@ -7,17 +7,21 @@ from toolkit.common.words import words
 from toolkit.models.embedded.families import Family
 from toolkit.models.events import Routed
 from toolkit.models.guided.client import Client
-from toolkit.models.guided.conversation import TurnView
+from toolkit.models.guided.conversation import Conversation, TurnView
 from toolkit.models.guided.grammar import properties_of
+from toolkit.models.guided.judging import fit
 from toolkit.models.guided.labels import ASK, DONE, FORBIDDEN, NONE
 from toolkit.models.guided.log import AND, NEXT, SOURCE, THEN, Log
 from toolkit.models.guided.scoring import probabilities, starts
 from toolkit.tools.toolset import Toolset
 
 _MOST_PLANNED = 4
-# The model would rather ask than look a value up, but a look costs the user nothing.
-_LOOKING_ODDS = 4.0
 _NAMING_ODDS = 10
+# A choice is in doubt when neither the tool nor no tool leads by this factor.
+_SURE_ODDS = 20
+_MOST_LOOKED_AT = 3
+# A tool that trails the likeliest by this factor gets no second look.
+_HOPELESS = 12
 # The model ends plans too early. A step too many does no harm, since each is chosen again in its turn.
 _LEAST_SHARE_OF_JOINT = 0.15
 
@@ -35,7 +39,9 @@ def score(
     )
 
 
-def score_sources(client: Client, log: Log, tools: Toolset, missing: list[str], barred: set[str]) -> Routed:
+def score_sources(
+    client: Client, log: Log, tools: Toolset, missing: list[str], barred: set[str], looking_odds: float
+) -> Routed:
     """Where missing values may come from: never a tool that needs one, and likely one that names it."""
     needy = {tool.name for tool in tools if set(missing) & set(properties_of(tool.parameters)[1])}
     raw = score(client, log, SOURCE, barred | needy)
@@ -43,7 +49,7 @@ def score_sources(client: Client, log: Log, tools: Toolset, missing: list[str], 
     naming = [
         tool.name for tool in tools if wanted & set(words(f"{log.labels[tool.name]} {tool.description}"))
     ]
-    odds = {name: _LOOKING_ODDS * (_NAMING_ODDS if name in naming else 1) for name in tools.names}
+    odds = {name: looking_odds * (_NAMING_ODDS if name in naming else 1) for name in tools.names}
     return _weighted(raw, odds, 1)
 
 
@@ -58,11 +64,42 @@ def calibrated(raw: Routed, turn: TurnView, family: Family) -> Routed:
     return _weighted(raw, {planned: family.plan_odds} if planned else {}, none_odds)
 
 
-def _weighted(raw: Routed, odds: dict[str, float], none_odds: float) -> Routed:
-    tools = {name: share * odds.get(name, 1) for name, share in raw.probabilities.items()}
-    none = raw.no_tool * none_odds
-    total = sum(tools.values()) + none + raw.ask
-    return Routed({name: share / total for name, share in tools.items()}, none / total, raw, raw.ask / total)
+def looked_at_again(
+    client: Client, log: Log, tools: Toolset, conversation: Conversation, scores: Routed, family: Family
+) -> Routed:
+    """Weigh a doubtful first choice by how well each likely tool fits. In a list, the topic alone decides."""
+    shares = scores.probabilities
+    best = max(shares.values())
+    # A follow-up may say too little to be judged alone.
+    in_use = {step.name for turn in conversation.earlier[-1:] for step in turn.steps}
+    likely = sorted(shares, key=lambda name: -shares[name])[:_MOST_LOOKED_AT]
+    if not family.fit_weight or best > scores.no_tool * _SURE_ODDS or likely[0] in in_use:
+        return scores
+    least = max(best / _HOPELESS, scores.no_tool / _SURE_ODDS)
+    fits = {
+        name: fit(client, tools[name], log.labels[name], conversation)
+        for name in likely
+        if shares[name] > least
+    }
+    # Only a yes tells tools apart: one that does not fit alone may be a step on the way.
+    gains = {name: math.exp(max(odds, 0)) for name, odds in fits.items()}
+    if not gains:
+        return scores
+    # The more tools there are, the more the list itself has said.
+    crowd = len(tools) ** family.sharing
+    margin = max(fits.values()) - family.fit_bar / crowd
+    # The gains only rank the tools, so the choice of no tool gains as much as their leader.
+    lead = max(shares[name] * gain for name, gain in gains.items()) / best
+    support = math.exp(family.fit_weight * max(margin, margin / crowd))
+    return _weighted(scores, gains, lead / support)
+
+
+def _weighted(scores: Routed, odds: dict[str, float], none_odds: float) -> Routed:
+    tools = {name: share * odds.get(name, 1) for name, share in scores.probabilities.items()}
+    none = scores.no_tool * none_odds
+    total = sum(tools.values()) + none + scores.ask
+    shares = {name: share / total for name, share in tools.items()}
+    return Routed(shares, none / total, scores.raw or scores, scores.ask / total)
 
 
 def chosen_tool(scores: Routed) -> str | None:

@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+from toolkit.common.words import spaced
 from toolkit.models.messages import AssistantMessage, Message, SystemMessage, ToolMessage, UserMessage
 from toolkit.tools.origins import Sources
 from toolkit.tools.tool import JsonObject, ToolCall, to_json
 
 # The key of `Reply.state` that holds the turn's plan and goal.
 PLAN_KEY = "guided_plan"
+_ID_WORDS = {"id", "uuid", "sku", "reference", "ref", "number", "no"}
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,10 @@ class TurnView:
             (n for n, steps in enumerate(self.rounds) if any(step.success for step in steps)), default=0
         )
         return [step for n, steps in enumerate(self.rounds) for step in steps if step.success or n >= last]
+
+    @property
+    def ends_in_question(self) -> bool:
+        return self.answer.rstrip().endswith(("?", "？"))
 
     @property
     def succeeded(self) -> set[str]:
@@ -116,6 +122,11 @@ class Conversation:
 
     def instructed(self, messages: list[JsonObject]) -> list[JsonObject]:
         return [{"role": "system", "content": self.system}, *messages] if self.system else messages
+
+
+def is_id(parameter: str) -> bool:
+    """By the last word of its name."""
+    return spaced(parameter).lower().rpartition(" ")[2] in _ID_WORDS
 
 
 def clip(text: str, characters: int | None) -> str:

@@ -1,21 +1,53 @@
-"""Two questions to the model that keep it from proposing a side effect that nobody asked for."""
+"""Questions to the model about one tool. No result is in view, so none can sway the answer."""
+
+import math
 
 from toolkit.common.words import one_line
 from toolkit.models.guided import labels
 from toolkit.models.guided.client import Client, inert
 from toolkit.models.guided.conversation import Conversation, clip
-from toolkit.models.guided.memory import CONSENT_SLOT
+from toolkit.models.guided.memory import CONSENT_SLOT, FIT_SLOT
+from toolkit.models.guided.scoring import starts
 from toolkit.tools.tool import Tool
 
-_INSTRUCTION = "Say whether the user asks for the action to be done."
-_EXAMPLES = (
-    "User: Is there a free berth?\nAction: Book a berth.\nAsked for: no\n\n"
-    "User: 查一下潮汐，然后贴到公告栏\nAction: Put a notice on the board.\nAsked for: yes\n\n"
-    "User: 帮我订一个泊位\nAction: 预订泊位。\nAsked for: yes\n\n"
-    "User: Paint the Orca blue.\nAction: Sell a boat.\nAsked for: no\n\n"
-    "User: The Petrel has left, so free her berth.\nAction: Release a berth.\nAsked for: yes\n\n"
+_FIT_INSTRUCTION = "Say whether the tool gives just what the request needs."
+_FIT_EXAMPLES = """Tool: find_boat(name): Find a boat in the harbour by its name.
+Request: What does it cost to rent a boat?
+Fits: no
+
+Tool: tide_table(port, date): Get the times of high and low tide.
+Request: 明天早上青岛几点涨潮？
+Fits: yes
+
+Tool: RecipeHelper(query): Recipes and cooking advice.
+Request: I have guests tonight and no idea what to make.
+Fits: yes
+
+Tool: hull_speed(length): Calculate a boat's top speed from its length.
+Request: How much water does a boat of 9 m displace?
+Fits: no
+
+Tool: identify_bird(description): Identify a bird from its song or its looks.
+Request: Why do birds migrate?
+Fits: no
+
+Tool: book_berth(boat_id, nights): Book a berth for a boat.
+Request: We need somewhere to moor on Friday.
+Fits: yes
+
+Tool: get_details(item_id): Return the details of an item.
+Request: How long is the Petrel?
+Fits: yes
+
+"""
+_CUE = "Fits:"
+_TEXT_CHARACTERS = 300
+_REQUEST_CHARACTERS = 600
+_PARAMETERS_NAMED = 6
+_CONSENT_INSTRUCTION = (
+    "You check actions before they run. An action may run only if the user's message tells you to do it, "
+    "as all or part of the task."
 )
-_CHARACTERS_READ = 400
 
 
 def changes_things(client: Client, tool: Tool) -> bool:
@@ -27,15 +59,31 @@ def changes_things(client: Client, tool: Tool) -> bool:
 
 
 def is_asked_for(client: Client, tool: Tool, conversation: Conversation) -> bool:
-    # "Yes, do that" asks for what the turn before was about.
-    said = [f"User: {turn.question}\nAssistant: {turn.answer}" for turn in conversation.earlier[-1:]]
-    said.append(f"User: {conversation.current.question}")
-    chat = "\n".join(clip(text, _CHARACTERS_READ) for text in said)
-    action = one_line(tool.description or tool.name, _CHARACTERS_READ // 4)
-    client.begin(CONSENT_SLOT, start := lead(client))
-    prompt = start + inert(f"{chat}\nAction: {action}\nAsked for:")
-    return client.line(CONSENT_SLOT, prompt, 'root ::= " yes" | " no"') == "yes"
+    question = (
+        f"Action: {tool.name}: {one_line(tool.description)}\nUser's message: {_request(conversation)}\n\n"
+        "Did the user ask for this action? Answer Yes or No."
+    )
+    messages = [{"role": "system", "content": _CONSENT_INSTRUCTION}, {"role": "user", "content": question}]
+    return client.line(CONSENT_SLOT, client.render(messages), 'root ::= "Yes" | "No"') == "Yes"
+
+
+def fit(client: Client, tool: Tool, label: str, conversation: Conversation) -> float:
+    """The log odds that the tool does what the user asks."""
+    texts = (one_line(text, _TEXT_CHARACTERS) for text in (tool.description, tool.note.partition("\n\n")[0]))
+    signature = f"{label}({', '.join(list(tool.properties)[:_PARAMETERS_NAMED])})"
+    client.begin(FIT_SLOT, start := lead(client))
+    prompt = start + inert(
+        f"Tool: {signature}: {' '.join(texts).strip()}\nRequest: {_request(conversation)}\n"
+    )
+    odds = starts(client, prompt, _CUE, ["yes", "no"], FIT_SLOT)
+    return math.log(odds["yes"] / odds["no"])
 
 
 def lead(client: Client) -> str:
-    return client.render([{"role": "user", "content": _INSTRUCTION}]) + _EXAMPLES
+    return client.render([{"role": "user", "content": _FIT_INSTRUCTION}]) + _FIT_EXAMPLES
+
+
+def _request(conversation: Conversation) -> str:
+    # "Yes, do that" asks for what the turn before was about.
+    before = [f"{turn.question} {turn.answer}" for turn in conversation.earlier[-1:] if turn.ends_in_question]
+    return " ".join(clip(text, _REQUEST_CHARACTERS) for text in [*before, conversation.current.question])

@@ -21,7 +21,7 @@ _EXAMPLES = """Tools:
 - identify_bird(description): Identify a bird from its song or its looks. Never use it for gulls.
 - book_berth(boat_id): Book a berth for a boat.
 - find_boat(name): Find a boat in the harbour by its name.
-- search_records(query): Search the records. Records: catches(fish, kilos)
+- search_records(query): Search the records. Records: catches(fish, kilos, price)
 - post_notice(text): Put a notice on the harbour's board.
 - get_voyages(boat_id): Read where a boat has sailed.
 
@@ -79,8 +79,19 @@ Plan: get_voyages
 Missing: boat_id for get_voyages
 Get it from: find_boat
 
-Request: Which fish weighed most?
+Request: Who first sailed round the world?
+Plan: none
+
+Request: 哪些鱼卖了 50 以上？
 Plan: search_records
+Next: search_records query: 价格 > 50
+Result:
+1. fish: 鳕鱼, price: 90
+2. fish: 鳗鱼, price: 64
+3. fish: 鲈鱼, price: 58
+(3 in all)
+Next: done
+用中文告诉用户：共有 3 种：鳕鱼 90 元，鳗鱼 64 元，鲈鱼 58 元。
 
 Request: Get the Orca a berth.
 Plan: find_boat then book_berth

@@ -9,8 +9,8 @@ from toolkit.models.guided.prompt_cache import PromptCache
 
 T = TypeVar("T")
 
-_FIXED_SLOTS = ("log", "chat", "label", "consent")
-LOG_SLOT, CHAT_SLOT, LABEL_SLOT, CONSENT_SLOT = _FIXED_SLOTS
+_FIXED_SLOTS = ("log", "chat", "label", "fit", "consent")
+LOG_SLOT, CHAT_SLOT, LABEL_SLOT, FIT_SLOT, CONSENT_SLOT = _FIXED_SLOTS
 _MAX_REMEMBERED = 4000
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Literal
 
 from toolkit.common.stop import Stop
@@ -15,7 +16,7 @@ from toolkit.models.embedded.process import SLOTS, Process
 from toolkit.models.events import CallBegun, ModelEvent, Notice, Progress, Reply, Retried, Routed, TextDelta
 from toolkit.models.guided import answer
 from toolkit.models.guided.calls import Decider
-from toolkit.models.guided.choice import calibrated, chosen_tool, score
+from toolkit.models.guided.choice import calibrated, chosen_tool, looked_at_again, score
 from toolkit.models.guided.client import GAP, Client, EngineDied
 from toolkit.models.guided.conversation import PLAN_KEY, Conversation
 from toolkit.models.guided.log import NEXT, PLAN, Log, entry
@@ -27,7 +28,7 @@ from toolkit.tools.tool import Tool, ToolCall, fingerprint
 from toolkit.tools.toolset import Toolset
 
 # Part of the identity: raise it when a prompt or a rule changes, so that cached routes lapse.
-_REVISION = 6
+_REVISION = 7
 # How much of a reply is wanted.
 _Extent = Literal["name", "calls", "answer"]
 
@@ -113,6 +114,8 @@ class GuidedModel(Model):
         scores = score(client, log, cue, turn.denied, unlisted_is_none=family.unlisted_is_none)
         if self.calibrate:
             scores = calibrated(scores, turn, family)
+            if not turn.rounds:
+                scores = looked_at_again(client, log, tools, conversation, scores, family)
         if up_to == "name":
             yield scores
             return Reply(calls=(ToolCall(name, {}),) if (name := chosen_tool(scores)) else ())
@@ -126,7 +129,8 @@ class GuidedModel(Model):
         if receipt := answer.receipt(client, tools, turn):
             return (yield from _spoken(iter([receipt])))
         if turn.rounds or decider.asks:
-            return (yield from _spoken(answer.from_log(client, log, conversation, asks=decider.asks)))
+            pieces = answer.from_log(client, log, conversation, asks=decider.asks)
+            return (yield from _spoken(chain(pieces, answer.not_run(decider.withheld, turn))))
         return (yield from _spoken(answer.chat(client, conversation)))
 
 

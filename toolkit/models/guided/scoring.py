@@ -19,10 +19,12 @@ def tokens_after(client: Client, line: str, word: str) -> tuple[int, ...]:
     return tuple(whole[shared_length(client.tokens(line), whole) :])
 
 
-def starts(client: Client, text: str, line: str, words: Collection[str]) -> dict[str, float]:
+def starts(
+    client: Client, text: str, line: str, words: Collection[str], slot: str = LOG_SLOT
+) -> dict[str, float]:
     """The probability of each word's first token, after `text` and an unfinished line."""
     firsts = {word: tokens_after(client, line, word)[0] for word in words}
-    odds = _odds(client, text + line, (), set(firsts.values()))
+    odds = _odds(client, text + line, (), set(firsts.values()), slot)
     return {word: odds[token] for word, token in firsts.items()}
 
 
@@ -64,7 +66,9 @@ def _branch_odds(
     return {token: value / sum(odds.values()) for token, value in odds.items()}
 
 
-def _odds(client: Client, prompt: str, start: Sequence[int], tokens: set[int]) -> dict[int, float]:
-    likely = client.next_tokens(LOG_SLOT, prompt, len(tokens) + _SPARE_TOKENS, start)
+def _odds(
+    client: Client, prompt: str, start: Sequence[int], tokens: set[int], slot: str = LOG_SLOT
+) -> dict[int, float]:
+    likely = client.next_tokens(slot, prompt, len(tokens) + _SPARE_TOKENS, start)
     known = {token["id"]: math.exp(max(token["logprob"], -60)) for token in likely}
     return {token: known.get(token, min(known.values()) / 2) for token in tokens}

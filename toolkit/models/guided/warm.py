@@ -12,7 +12,7 @@ from toolkit.models.guided import answer, arguments, judging, labels
 from toolkit.models.guided.client import GAP, Client
 from toolkit.models.guided.conversation import Conversation
 from toolkit.models.guided.log import Log
-from toolkit.models.guided.memory import CHAT_SLOT, CONSENT_SLOT, LABEL_SLOT, LOG_SLOT, tool_slot
+from toolkit.models.guided.memory import CHAT_SLOT, FIT_SLOT, LABEL_SLOT, LOG_SLOT, tool_slot
 from toolkit.tools.toolset import Toolset
 
 # About half a second on two cores, which is the longest that a question waits for reading ahead.
@@ -31,9 +31,9 @@ def read_ahead(client: Client, tools: Toolset, conversation: Conversation) -> It
     yield from _read(client, LOG_SLOT, log.text)
     yield from _keep(client, CHAT_SLOT, answer.chat_lead(client, conversation))
     yield from _read(client, CHAT_SLOT, answer.chat_prompt(client, conversation))
+    yield from _keep(client, FIT_SLOT, judging.lead(client))
     for tool in [tool for tool in tools if tool.properties][: client.memory.tool_slots]:
         yield from _keep(client, tool_slot(tool.name), arguments.lead(client, tool))
-    yield from _keep(client, CONSENT_SLOT, judging.lead(client))
 
 
 def _keep(client: Client, slot: str, lead: str) -> Iterator[None]:

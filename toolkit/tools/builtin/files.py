@@ -17,7 +17,8 @@ _SHEETS_SHOWN = 10
 
 
 def files_note(uploads: Mapping[str, Upload]) -> str:
-    return t("builtin.read_file.note", names=_listed(with_samples(uploads)))
+    """The user's own files, or else the samples, which a model would take for the user's data."""
+    return t("builtin.read_file.note", names=_listed(uploads or with_samples(uploads)))
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -19,6 +19,7 @@ _QUERIES = (
     "SELECT AVG({number}) FROM {table} WHERE month({day}) = 4",
     "SELECT * FROM {table} WHERE {number} < 5",
     "SELECT {group}, SUM({number}) FROM {table} GROUP BY {group} ORDER BY 2 DESC",
+    "SELECT {item}, SUM({quantity}) FROM {table} GROUP BY {item} ORDER BY 2 DESC",
     "SELECT * FROM {table} ORDER BY {number} DESC LIMIT 1",
     "SELECT COUNT(*) FROM {table} WHERE {group} = {group_literal}",
     "SELECT SUM({quantity}) FROM {table} WHERE {item} = {item_literal}",
