@@ -86,11 +86,10 @@ def looked_at_again(
     if not gains:
         return scores
     # The more tools there are, the more the list itself has said.
-    crowd = len(tools) ** family.sharing
-    margin = max(fits.values()) - family.fit_bar / crowd
+    bar = family.fit_bar / len(tools) ** family.sharing
+    support = math.exp(family.fit_weight * (max(fits.values()) - bar))
     # The gains only rank the tools, so the choice of no tool gains as much as their leader.
     lead = max(shares[name] * gain for name, gain in gains.items()) / best
-    support = math.exp(family.fit_weight * max(margin, margin / crowd))
     return _weighted(scores, gains, lead / support)
 
 

@@ -7,7 +7,6 @@ from toolkit.models.guided import labels
 from toolkit.models.guided.client import Client, inert
 from toolkit.models.guided.conversation import Conversation, clip
 from toolkit.models.guided.memory import CONSENT_SLOT, FIT_SLOT
-from toolkit.models.guided.scoring import starts
 from toolkit.tools.tool import Tool
 
 _FIT_INSTRUCTION = "Say whether the tool gives just what the request needs."
@@ -40,7 +39,9 @@ Request: How long is the Petrel?
 Fits: yes
 
 """
-_CUE = "Fits:"
+_TOKENS_LISTED = 20
+# Short of this, the check of an action takes a second opinion.
+_SURE_LOG_ODDS = 2
 _TEXT_CHARACTERS = 300
 _REQUEST_CHARACTERS = 600
 _PARAMETERS_NAMED = 6
@@ -64,7 +65,10 @@ def is_asked_for(client: Client, tool: Tool, conversation: Conversation) -> bool
         "Did the user ask for this action? Answer Yes or No."
     )
     messages = [{"role": "system", "content": _CONSENT_INSTRUCTION}, {"role": "user", "content": question}]
-    return client.line(CONSENT_SLOT, client.render(messages), 'root ::= "Yes" | "No"') == "Yes"
+    odds = _log_odds_of_yes(client, CONSENT_SLOT, client.render(messages))
+    if abs(odds) < _SURE_LOG_ODDS:
+        odds += fit(client, tool, tool.name, conversation)
+    return odds > 0
 
 
 def fit(client: Client, tool: Tool, label: str, conversation: Conversation) -> float:
@@ -72,15 +76,20 @@ def fit(client: Client, tool: Tool, label: str, conversation: Conversation) -> f
     texts = (one_line(text, _TEXT_CHARACTERS) for text in (tool.description, tool.note.partition("\n\n")[0]))
     signature = f"{label}({', '.join(list(tool.properties)[:_PARAMETERS_NAMED])})"
     client.begin(FIT_SLOT, start := lead(client))
-    prompt = start + inert(
-        f"Tool: {signature}: {' '.join(texts).strip()}\nRequest: {_request(conversation)}\n"
-    )
-    odds = starts(client, prompt, _CUE, ["yes", "no"], FIT_SLOT)
-    return math.log(odds["yes"] / odds["no"])
+    entry = f"Tool: {signature}: {' '.join(texts).strip()}\nRequest: {_request(conversation)}\nFits:"
+    return _log_odds_of_yes(client, FIT_SLOT, start + inert(entry))
 
 
 def lead(client: Client) -> str:
     return client.render([{"role": "user", "content": _FIT_INSTRUCTION}]) + _FIT_EXAMPLES
+
+
+def _log_odds_of_yes(client: Client, slot: str, prompt: str) -> float:
+    shares = {"yes": 1e-6, "no": 1e-6}
+    for token in client.next_tokens(slot, prompt, _TOKENS_LISTED):
+        if (word := token["token"].strip().lower()) in shares:
+            shares[word] += math.exp(token["logprob"])
+    return math.log(shares["yes"] / shares["no"])
 
 
 def _request(conversation: Conversation) -> str:

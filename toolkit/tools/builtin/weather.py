@@ -83,8 +83,8 @@ def _day(daily: JsonObject, index: int) -> JsonObject:
     day = date.fromisoformat(daily["time"][index])
     near = entry("builtin.get_weather.near_days")
     return {
-        "date": day.isoformat(),
-        "day": near[index] if index < len(near) else entry("builtin.weekdays")[day.weekday()],
+        # A date is slow for a small model to read, and beside "tomorrow" it misleads it.
+        "day": near[index] if index < len(near) else f"{entry('builtin.weekdays')[day.weekday()]} {day}",
         "weather": _weather(daily["weather_code"][index]),
         **{name: daily[variable][index] for variable, name in _DAILY.items()},
     }
