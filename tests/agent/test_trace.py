@@ -21,7 +21,7 @@ from toolkit.agent.events import (
 from toolkit.agent.loop import advance
 from toolkit.agent.origins import turn_origins
 from toolkit.agent.timeline import timeline
-from toolkit.agent.trace_view import Link, TraceView
+from toolkit.agent.trace_view import Arrow, TraceView
 from toolkit.agent.transcript_html import transcript_html
 from toolkit.agent.turn import Step, Turn
 from toolkit.common.stop import Stop
@@ -42,7 +42,7 @@ def figures(turn, chat=()):
 
 def test_a_chain_has_a_line_from_the_result_to_the_call_that_used_it():
     turn = Agent(model=FakeModel(*sums("1284*37", "47508/4"), "11,877, or 321.")).ask("1284 * 37, over 4?")
-    assert TraceView(turn).links() == [Link(1, 3, "47508")]
+    assert TraceView(turn).links() == [Arrow(1, 3, "47508")]
     assert figures(turn) == [("11,877", "result", False), ("321", "model", True)]
     page = transcript_html("Chain", [turn]).decode()
     assert '<mark class="invented">321</mark>' in page

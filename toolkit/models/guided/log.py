@@ -25,7 +25,7 @@ _EXAMPLES = """Tools:
 - post_notice(text): Put a notice on the harbour's board.
 - get_voyages(boat_id): Read where a boat has sailed.
 
-Request: Hi! Why is the sky blue?
+Request: Good evening!
 Plan: none
 
 Request: Where has the Petrel sailed?
