@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Literal
 
 from toolkit.common.words import words
 from toolkit.models.events import Routed
@@ -16,8 +17,10 @@ from toolkit.tools.tool import ToolCall
 from toolkit.tools.toolset import Toolset
 
 _MOST_TRIES = 4
-# The model would rather ask than look an id up, but a look costs the user nothing.
-_LOOKING_ODDS = 4.0
+# Why a value is missing: a made-up id, a name in an id's place, or a guess at some other value.
+_Reason = Literal["id", "name", "guess"]
+# The model would rather ask than look an id up, but a look costs the user nothing. A name gives it a start.
+_LOOKING_ODDS: dict[_Reason, float] = {"id": 4, "name": 16, "guess": 1}
 
 
 @dataclass
@@ -61,22 +64,14 @@ class Decider:
         while name and len(tried) < _MOST_TRIES:
             tried.add(name)
             calls = self._written(name) if self._may_propose(name) else []
-            missing = refused_ids if name == refuser else []
-            looking_odds = _LOOKING_ODDS
-            if calls:
-                made_up = self._made_up(calls[0])
-                missing = made_up or self._names_given_as_ids(calls[0])
-                if missing and not made_up and not self._waiting:
-                    doubtful, looking_odds = calls, _LOOKING_ODDS**2  # It has a name to look for.
-                if not missing:
-                    tool, looking_odds = self.tools[name], 1
-                    missing = arguments.guessed(self.client, tool, self.conversation, calls[0].arguments)
+            missing, reason = self._missing(calls[0]) if calls else (refused_ids * (name == refuser), "id")
+            if missing and reason == "name" and not self._waiting:
+                doubtful = calls
             if missing:
                 self._waiting.insert(0, name)
                 self.log.add_missing(name, missing)
-                self.scores = score_sources(
-                    self.client, self.log, self.tools, missing, tried | turn.succeeded, looking_odds
-                )
+                barred, odds = tried | turn.succeeded, _LOOKING_ODDS[reason]
+                self.scores = score_sources(self.client, self.log, self.tools, missing, barred, odds)
                 name = chosen_tool(self.scores)
             elif self._waiting:
                 self._look_up(calls)
@@ -90,13 +85,17 @@ class Decider:
             self.scores = first_scores
             self._take(doubtful)
 
-    def _names_given_as_ids(self, call: ToolCall) -> list[str]:
-        """The parameters for an id that hold a word from the question, with no digit in it."""
-        return [
-            key
-            for key, origin in self._origins(call).items()
-            if is_id(key) and origin.kind == "question" and not re.search(r"\d", str(call.arguments[key]))
-        ]
+    def _missing(self, call: ToolCall) -> tuple[list[str], _Reason]:
+        """The parameters whose values nobody gave."""
+        origins = self._origins(call)
+        if made_up := [key for key, origin in origins.items() if origin.invented_identifiers]:
+            return made_up, "id"
+        given_ids = [key for key, origin in origins.items() if is_id(key) and origin.kind == "question"]
+        if names := [key for key in given_ids if not re.search(r"\d", str(call.arguments[key]))]:
+            return names, "name"
+        return arguments.guessed(
+            self.client, self.tools[call.name], self.conversation, call.arguments
+        ), "guess"
 
     def _refused_id(self) -> tuple[str | None, list[str]]:
         """The tool that has just failed on an id, which may be of the wrong kind, and its ids' parameters."""
@@ -109,7 +108,7 @@ class Decider:
         return None, []
 
     def _may_propose(self, name: str) -> bool:
-        """An action that is not the goal needs a second look. None is taken only to find a value."""
+        """An action that is not the goal must have been asked for. None is taken only to find a value."""
         if name not in self.tools:
             return False
         if name == self.goal or not changes_things(self.client, self.tools[name]):
@@ -125,10 +124,6 @@ class Decider:
         written = arguments.write(self.client, self.tools[name], self.conversation)
         calls = {call.signature: call for call in (ToolCall(name, each) for each in written)}
         return [call for call in calls.values() if not self.conversation.current.has_made(call)]
-
-    def _made_up(self, call: ToolCall) -> list[str]:
-        """The parameters with a made-up id, address or path."""
-        return [key for key, origin in self._origins(call).items() if origin.invented_identifiers]
 
     def _look_up(self, calls: list[ToolCall]) -> None:
         """Take a call that may give a missing value. With a made-up name it would find a wrong one."""
