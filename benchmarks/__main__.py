@@ -123,7 +123,7 @@ BENCHMARKS: dict[str, Callable[[Machine], list[Command]]] = {
     "loop": loop,
     "interfaces": lambda _: [script("interfaces")],
     "class": lambda _: [script("classroom_load"), script("classroom_load", *AT_ONCE)],
-    "queue": lambda _: [on_model(script("classroom_load", *AT_ONCE, "--students", 10, "--embedded"))],
+    "queue": lambda _: [on_model(script("classroom_load", *AT_ONCE, "--students", 8, "--embedded"))],
     "challenge": lambda _: [on_model(script("challenge"))],
 }
 

@@ -2,7 +2,7 @@
 
 python -m benchmarks.classroom_load                          40 students, ten turns each, 20 to 40 s apart
 python -m benchmarks.classroom_load --turns 1 --at-once      all at the same moment
-python -m benchmarks.classroom_load --turns 1 --at-once --students 10 --embedded
+python -m benchmarks.classroom_load --turns 1 --at-once --students 8 --embedded
 """
 
 import argparse
