@@ -19,6 +19,8 @@ _CONTINENTAL = re.compile(r"(?<![\d.,])(\d{1,3}(?:[. \u00a0\u202f]\d{3}){1,9}|\d
 _CLOCK_HOUR = re.compile(r"(?<![\d:])([01]\d|2[0-3]):[0-5]\d")
 _CELL = re.compile(r"(?<![\d.])\d{1,3}(?=,)|(?<=,)\d{3}(?:\.\d{1,9})?(?!\d)")
 _LIST_MARKER = re.compile(r"^[ \t*#(]*\d{1,2}(?:[.)](?!\d)|、)", re.MULTILINE)
+# A hash or a UUID: hexadecimal, with a letter that cannot be an exponent's.
+_HASH = re.compile(r"(?<![\da-z-])(?=[\de-]{0,64}[a-df][\da-f-])[\da-f-]{7,128}(?![\da-z])", re.IGNORECASE)
 
 _UP_TO_NINETEEN = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
@@ -60,9 +62,14 @@ def numbers_in(text: str) -> list[Number]:
 
 
 def stated_numbers(answer: str) -> list[Number]:
-    """The numbers that an answer claims, which those that only count off a list are not."""
-    unlisted, markers = _LIST_MARKER.subn(lambda marker: " " * len(marker[0]), answer)
+    """The numbers that an answer claims. Those that count off a list are not, nor a hash's digits."""
+    answer = _HASH.sub(_blank, answer)
+    unlisted, markers = _LIST_MARKER.subn(_blank, answer)
     return numbers_in(unlisted if markers > 1 else answer)
+
+
+def _blank(match: re.Match[str]) -> str:
+    return " " * len(match[0])
 
 
 def spelt_numbers(text: str) -> Iterator[int]:
