@@ -1,6 +1,6 @@
 import pytest
 
-from toolkit.common.numbers import spelt_numbers
+from toolkit.common.numbers import spelt_numbers, stated_numbers
 from toolkit.tools.origins import Sources, argument_origins
 
 NOTE = "Takes an order, such as ORD-1234. Files: report.txt. Tables: sales(region [North|South])"
@@ -115,3 +115,8 @@ def test_numbers_in_words():
         12005,
         21,
     ]
+
+
+def test_the_digits_of_a_hash_are_no_figures():
+    answer = "b4546912d9d92ff7 and 3f2a91c0-77de-4b1a-9c01-5e6f70812345 cost 1234567e3 on 2027-01-04, 9cd"
+    assert [number.written for number in stated_numbers(answer)] == ["1234567e3", "2027", "01", "04", "9"]
