@@ -74,9 +74,9 @@ def test_calibration_favours_the_next_step_of_the_plan():
         ((0.6, 0.01), {"a": -2}, [], None),
         ((0.3, 0.01), {"a": 4}, [], "a"),
         ((0.5, 0.3), {"a": 1, "b": 4}, [], "b"),
-        ((0.6, 0.32), {"a": -2, "b": 0}, [], "a"),
+        ((0.55, 0.35), {"a": -2, "b": 0}, [], "a"),
         # Neither a sure choice nor a follow-up is looked at.
-        ((0.98, 0.01), {}, [], "a"),
+        ((0.88, 0.01), {}, [], "a"),
         ((0.01, 0.01), {}, [], None),
         ((0.6, 0.01), {}, [TurnView("?", [[StepView("a", {}, True, "")]])], "a"),
     ],

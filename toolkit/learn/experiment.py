@@ -62,7 +62,9 @@ class Experiment:
     def choice(self, current: ModelChoice) -> ModelChoice:
         if self.player == "word-match":
             return ModelChoice(WORD_MATCH)
-        return replace(current, protocol=self.protocol or current.protocol)
+        # Calibration would partly make up for the bad descriptions that this lesson is about.
+        calibrate = current.calibrate and self.lesson != "descriptions"
+        return replace(current, protocol=self.protocol or current.protocol, calibrate=calibrate)
 
     def setup(self, model: Model, inputs: Inputs, timezone: str | None = None) -> Setup:
         # It says nothing of when to use a tool, so that the descriptions alone decide.

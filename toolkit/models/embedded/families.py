@@ -40,7 +40,7 @@ _MEASURED = {
         none_odds=2,
         sharing=0.6,
         fit_weight=3,
-        fit_bar=2.25,
+        fit_bar=2,
         giving_up_odds=0.2,
         plan_odds=8,
     ),

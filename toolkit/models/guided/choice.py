@@ -17,8 +17,9 @@ from toolkit.tools.toolset import Toolset
 
 _MOST_PLANNED = 4
 _NAMING_ODDS = 10
-# A choice is in doubt when neither the tool nor no tool leads by this factor.
-_SURE_ODDS = 20
+# A choice is in doubt unless a tool, or no tool, leads by this factor. To refuse a plain request is worse
+# than a needless call, so a tool needs less.
+_SURE_OF_TOOL, _SURE_OF_NONE = 7, 20
 _MOST_LOOKED_AT = 3
 # A tool that trails the likeliest by this factor gets no second look.
 _HOPELESS = 12
@@ -73,9 +74,9 @@ def looked_at_again(
     # A follow-up may say too little to be judged alone.
     in_use = {step.name for turn in conversation.earlier[-1:] for step in turn.steps}
     likely = sorted(shares, key=lambda name: -shares[name])[:_MOST_LOOKED_AT]
-    if not family.fit_weight or best > scores.no_tool * _SURE_ODDS or likely[0] in in_use:
+    if not family.fit_weight or best > scores.no_tool * _SURE_OF_TOOL or likely[0] in in_use:
         return scores
-    least = max(best / _HOPELESS, scores.no_tool / _SURE_ODDS)
+    least = max(best / _HOPELESS, scores.no_tool / _SURE_OF_NONE)
     fits = {
         name: fit(client, tools[name], log.labels[name], conversation)
         for name in likely
@@ -86,7 +87,7 @@ def looked_at_again(
     if not gains:
         return scores
     # The more tools there are, the more the list itself has said.
-    bar = family.fit_bar / len(tools) ** family.sharing
+    bar = family.fit_bar / math.sqrt(len(tools))
     support = math.exp(family.fit_weight * (max(fits.values()) - bar))
     # The gains only rank the tools, so the choice of no tool gains as much as their leader.
     lead = max(shares[name] * gain for name, gain in gains.items()) / best
