@@ -58,8 +58,10 @@ def test_edits_to_a_waiting_call_outlast_a_restart_but_not_their_chat(visit):
             page = visit(app.url)
             ask(page, "Mail Ann")
             form = page.locator("[class*=st-key-approval-]")
+            expect(form.get_by_role("button", name="Approve")).to_be_enabled()
             form.get_by_role("textbox").first.fill("private@example.org")
-            until(lambda: files_holding("private@example.org"))
+            expect(form).not_to_contain_text("made up")
+            assert files_holding("private@example.org")
         with app:
             page.reload()
             expect(form.get_by_role("textbox").first).to_have_value("private@example.org")

@@ -43,7 +43,7 @@ def test_a_healthy_turn_passes_all_three_checks():
         ([ModelError("No key.", "key")], ["key"], "chosen"),
         ([call("calculate", expression="42/0"), "Sorry."], ["error"], "ran"),
         ([call("calculate", expression="42*7") for _ in range(3)], ["repeated"], "ran"),
-        ([call("calculate", expression="42" + "*7" * n) for n in range(5)], ["rounds"], "ran"),
+        ([call("calculate", expression="42" + "*7" * n) for n in range(8)], ["rounds"], "ran"),
         ([SUM, "It is 294, or 295."], ["unsupported"], "grounded"),
         ([SUM, "I cannot work out 42 * 7."], ["ignored"], "grounded"),
         ([SUM, "答案是 249。"], ["unsupported", "ignored"], "grounded"),
